@@ -1,0 +1,55 @@
+"""Build the Cython extensions. Everything else is declared in pyproject.toml."""
+
+import os
+import platform
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+MSVC = sysconfig.get_platform().startswith("win")
+X86 = platform.machine().lower() in ("x86_64", "amd64")
+# Bounds checks and AddressSanitizer, for `make sanitize`.
+CHECKED = bool(os.environ.get("SKLEARN_OSH_CHECKED"))
+
+# Neither math flag changes a value: they let loops with selects and square roots vectorise.
+FLAGS = [] if MSVC else ["-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fno-trapping-math"]
+SANITIZER = ["-fsanitize=address", "-O1", "-g"] if CHECKED else []
+AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]
+AVX512 = ["/arch:AVX512"] if MSVC else [*AVX2, *(f"-mavx512{s}" for s in ("f", "dq", "bw", "vl"))]
+INSTRUCTION_SETS = {"avx2": AVX2, "avx512": AVX512} if X86 else {}
+
+# Cython's memoryview support is compiled once, here, rather than into every module.
+RUNTIME = "sklearn_osh._cython_runtime"
+
+
+def extension(source):
+    return Extension(
+        ".".join(source.with_suffix("").parts),
+        [source.as_posix()],
+        include_dirs=[source.parent.as_posix()],
+        extra_compile_args=FLAGS + INSTRUCTION_SETS.get(source.stem, []) + SANITIZER,
+        extra_link_args=SANITIZER,
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [
+            Extension(RUNTIME, ["_cython_runtime.c"]),
+            *map(extension, sorted(Path("sklearn_osh").rglob("*.pyx"))),
+        ],
+        build_dir="build/checked" if CHECKED else "build/cython",
+        shared_utility_qualified_name=RUNTIME,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,8 @@
+"""Support vector classification and view-based object recognition for scikit-learn."""
+
+__version__ = "0.1.0"
+__all__: list[str] = []
+
+# Stored models name these classes by their public home, so the inside is free to move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,151 @@
+"""How many threads to use, the team that runs them, and BLAS held at one thread meanwhile.
+
+These are Python threads over calls that release the GIL. They live no longer than the `fit` or
+`predict` that started them, so nothing is left running after an error or carried across a fork.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, TypeVar
+
+import joblib
+import scipy.linalg  # noqa: F401  (loads the BLAS that the compiled code calls)
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+class _BlasLimit:
+    """Holds BLAS at one thread. The limit is process-wide, so its holders are counted."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._holders = 0
+        self._allowed: list[int] = []
+
+    @cached_property
+    def _libraries(self) -> list[Any]:
+        # The scan takes longer than a small fit.
+        return ThreadpoolController().select(user_api="blas").lib_controllers
+
+    def acquire(self) -> int:
+        """Take a hold, and return how many threads BLAS is allowed without any."""
+        with self._lock:
+            if not self._holders:
+                self._allowed = [library.num_threads for library in self._libraries]
+                self._set([1] * len(self._allowed))
+            self._holders += 1
+            return min(self._allowed) if self._allowed else joblib.cpu_count()
+
+    def release(self) -> None:
+        with self._lock:
+            self._holders = max(self._holders - 1, 0)
+            if not self._holders:
+                self._set(self._allowed)
+
+    def forget_holders(self) -> None:
+        """Start afresh in a forked child, where the holders' threads do not exist."""
+        self._lock = threading.Lock()
+        if self._holders:
+            self._holders = 0
+            self._set(self._allowed)
+
+    def _set(self, counts: list[int]) -> None:
+        for library, count in zip(self._libraries, counts, strict=True):
+            library.set_num_threads(count)
+
+
+_blas_limit = _BlasLimit()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_blas_limit.forget_holders)
+
+
+class _Abandoned(Exception):
+    """Unwinds a thread whose team has failed elsewhere."""
+
+
+class Team:
+    """The calling thread and up to `size - 1` helpers, which start when first needed."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._helpers: ThreadPoolExecutor | None = None
+        self._failure: BaseException | None = None
+
+    def map(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task], at_most: int | None = None
+    ) -> list[Result]:
+        """Return `function(task)` for each task, running `at_most` of them at a time.
+
+        A task may call `map` itself. The first exception in any thread stops them all.
+        """
+        n_threads = min(self.size, len(tasks), at_most or self.size)
+        if n_threads <= 1:
+            return [function(task) for task in tasks]
+        results: list[Any] = [None] * len(tasks)
+        numbers = iter(range(len(tasks)))
+
+        def work() -> None:
+            try:
+                for number in numbers:
+                    self.checkpoint()
+                    results[number] = function(tasks[number])
+            except BaseException as failure:
+                self._fail(failure)
+
+        self._helpers = self._helpers or ThreadPoolExecutor(self.size - 1, "sklearn_osh")
+        shares = [self._helpers.submit(work) for _ in range(n_threads - 1)]
+        work()
+        try:
+            for share in shares:
+                if not share.cancel():
+                    share.result()
+        except BaseException as failure:
+            self._fail(failure)
+        if self._failure is not None:
+            raise self._failure
+        return results
+
+    def checkpoint(self) -> None:
+        """Raise if another thread has failed. Long tasks call this, which also lets Ctrl-C in."""
+        if self._failure is not None:
+            raise _Abandoned
+
+    def disband(self) -> None:
+        """Stop the helpers and wait for them."""
+        if self._helpers is not None:
+            self._fail(_Abandoned())
+            self._helpers.shutdown()
+
+    def _fail(self, failure: BaseException) -> None:
+        self._failure = self._failure or failure
+
+
+@contextmanager
+def thread_team(n_jobs: int | None = None) -> Iterator[Team]:
+    """Yield a team of `n_jobs` threads, with BLAS held at one thread.
+
+    `None` is as many as BLAS is allowed: all cores in a script, and a share of them inside a
+    joblib worker. Negative numbers count back from all cores, as in joblib.
+    """
+    allowed = _blas_limit.acquire()
+    team = Team(allowed)
+    try:
+        if n_jobs is not None:
+            team.size = n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
+        yield team
+    finally:
+        try:
+            team.disband()
+        finally:
+            _blas_limit.release()
+
+
+def slices(length: int, step: int) -> list[slice]:
+    """Cut `range(length)` into tasks of `step` items."""
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]

@@ -1,0 +1,83 @@
+"""Checks of settings and weights, and the rule that a failed `fit` changes nothing."""
+
+import functools
+import math
+from collections.abc import Callable, Collection
+from numbers import Integral, Real
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_array
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def all_or_nothing(fit: Method) -> Method:
+    """Put the estimator's attributes back as they were if `fit` fails or is interrupted."""
+
+    @functools.wraps(fit)
+    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+        before = vars(self).copy()
+        try:
+            return fit(self, *args, **kwargs)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return cast(Method, guarded)
+
+
+def check_number(
+    name: str,
+    value: Any,
+    *,
+    integer: bool = False,
+    above: float | None = None,
+    at_least: float | None = None,
+    infinite: bool = False,
+) -> None:
+    """Raise a ValueError unless the setting is a number in range; finite, unless `infinite`."""
+    if (
+        isinstance(value, Integral if integer else Real)
+        and (math.isfinite(value) or (infinite and value == math.inf))
+        and (above is None or float(value) > above)
+        and (at_least is None or float(value) >= at_least)
+    ):
+        return
+    wanted = "an integer" if integer else "a number" if infinite else "a finite number"
+    if above is not None:
+        wanted += f" above {above:g}"
+    if at_least is not None:
+        wanted += f" of at least {at_least:g}"
+    raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+
+
+def check_option(name: str, value: Any, options: Collection[Any]) -> None:
+    """Raise a ValueError unless the setting is one of `options`."""
+    if not (value is None or np.isscalar(value)) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}.")
+
+
+def check_n_jobs(n_jobs: Any) -> None:
+    """Raise a ValueError unless `n_jobs` is None or a nonzero integer."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be None or a nonzero integer, not {n_jobs!r}.")
+
+
+def check_weights(sample_weight: ArrayLike | None, n_samples: int) -> NDArray[np.float64]:
+    """Return one finite, non-negative weight for each sample. The result may be the input."""
+    if sample_weight is None:
+        return np.ones(n_samples)
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(n_samples, sample_weight)
+    weights = check_array(
+        sample_weight, dtype=np.float64, order="C", ensure_2d=False, input_name="sample_weight"
+    )
+    if weights.shape != (n_samples,):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n_samples} samples.")
+    if weights.min() < 0:
+        raise ValueError(f"sample_weight must not be negative, but holds {weights.min():g}.")
+    if not weights.any():
+        raise ValueError("sample_weight is zero for every sample. At least one must have weight.")
+    return weights
