@@ -81,3 +81,12 @@ def check_weights(sample_weight: ArrayLike | None, n_samples: int) -> NDArray[np
     if not weights.any():
         raise ValueError("sample_weight is zero for every sample. At least one must have weight.")
     return weights
+
+
+def flatten_images(X: Any) -> Any:
+    """Return a stack of images as one flat row an image, and anything else as it is."""
+    if not hasattr(X, "shape"):
+        X = np.asarray(X)
+    if len(X.shape) <= 2:
+        return X
+    return np.reshape(np.asarray(X), (X.shape[0], math.prod(X.shape[1:])))
