@@ -1,7 +1,9 @@
 """Support vector classification and view-based object recognition for scikit-learn."""
 
+from ._image.block_average import BlockAverage
+
 __version__ = "0.1.0"
-__all__: list[str] = []
+__all__ = ["BlockAverage"]
 
 # Stored models name these classes by their public home, so the inside is free to move.
 for _name in __all__:

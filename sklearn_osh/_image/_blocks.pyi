@@ -1,0 +1,3 @@
+from numpy.typing import NDArray
+
+def average_blocks(images: NDArray, rows: int, columns: int, out: NDArray) -> None: ...

@@ -1,0 +1,8 @@
+ctypedef fused pixel:
+    unsigned char
+    float
+    double
+
+ctypedef fused real:
+    float
+    double
