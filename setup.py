@@ -2,6 +2,7 @@
 
 import os
 import platform
+import subprocess
 import sysconfig
 from pathlib import Path
 
@@ -15,6 +16,11 @@ CHECKED = bool(os.environ.get("SKLEARN_OSH_CHECKED"))
 
 # Neither math flag changes a value: they let loops with selects and square roots vectorise.
 FLAGS = [] if MSVC else ["-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fno-trapping-math"]
+if not MSVC:  # the vector loops count on inlining to fold their constants
+    FLAGS.append("-DCYTHON_INLINE=inline __attribute__((always_inline))")
+    COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC")
+    if "clang" not in subprocess.getoutput(f"{COMPILER} --version"):
+        FLAGS.append("-fno-loop-unroll-and-jam")  # GCC's would turn register sums into scalar code
 SANITIZER = ["-fsanitize=address", "-O1", "-g"] if CHECKED else []
 AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]
 AVX512 = ["/arch:AVX512"] if MSVC else [*AVX2, *(f"-mavx512{s}" for s in ("f", "dq", "bw", "vl"))]

@@ -1,9 +1,11 @@
 """Support vector classification and view-based object recognition for scikit-learn."""
 
+from ._estimators.classifier import OSHClassifier
+from ._estimators.tournament import TournamentMulticlass
 from ._image.block_average import BlockAverage
 
 __version__ = "0.1.0"
-__all__ = ["BlockAverage"]
+__all__ = ["BlockAverage", "OSHClassifier", "TournamentMulticlass"]
 
 # Stored models name these classes by their public home, so the inside is free to move.
 for _name in __all__:

@@ -1,0 +1,1 @@
+"""Timings and the papers' tables. Run them from the project's root, as `python -m benchmarks.X`."""

@@ -1,0 +1,135 @@
+"""Race sklearn-osh against its peers: `python -m benchmarks.race [WORD ...]`.
+
+Words keep the workloads whose group or name holds any of them. Each contender runs in a process of
+its own with its default threads, and a time is the best of a few repeats. A ratio is the fastest
+peer's time over ours. A peer that is stopped at the cap counts as the cap, and is marked ">".
+"""
+
+import argparse
+import importlib
+import json
+import multiprocessing
+import pkgutil
+import time
+import warnings
+from collections import defaultdict
+from pathlib import Path
+from statistics import geometric_mean
+
+from . import workloads
+
+OURS = "ours"
+# A step is repeated until it has taken this long, within a number of repeats.
+SECONDS_PER_STEP, MOST_REPEATS = 1.5, 50
+# In the means, a ratio counts as this at most, and a peer quicker than this is all validation.
+LARGEST_RATIO, SHORTEST_TIME = 20, 0.002
+
+
+def all_workloads():
+    names = [module.name for module in pkgutil.iter_modules(workloads.__path__)]
+    modules = [importlib.import_module(f"{workloads.__name__}.{name}") for name in names]
+    return [workload for module in modules for workload in module.WORKLOADS]
+
+
+def run_contender(number, name, pipe):
+    """In the child: announce each step, then send its time, and at last the checks."""
+    workload = all_workloads()[number]
+
+    def clock(step, call):
+        times = []
+        while sum(times) < SECONDS_PER_STEP and len(times) < MOST_REPEATS:
+            pipe.send(("start", step))
+            start = time.perf_counter()
+            result = call()
+            times.append(time.perf_counter() - start)
+        pipe.send(("time", (step, min(times))))
+        return result
+
+    try:
+        if name != OURS:
+            warnings.simplefilter("ignore")
+        contender = workload.ours if name == OURS else workload.peers[name]
+        pipe.send(("checks", contender(workload.load(), clock)))
+    except (OSError, ImportError) as error:  # no data set, or no peer on this platform
+        pipe.send(("skipped", str(error)))
+
+
+def measure(number, name, cap):
+    context = multiprocessing.get_context("spawn")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=run_contender, args=(number, name, sender))
+    child.start()
+    sender.close()
+    result, step = {"times": {}, "capped": None, "checks": {}, "skipped": None}, None
+    while True:
+        if not receiver.poll(cap if step else None):
+            result["times"][step], result["capped"] = cap, step
+            break
+        kind, content = receiver.recv()
+        step = content if kind == "start" else None
+        if kind == "time":
+            result["times"][content[0]] = content[1]
+        elif kind != "start":
+            result[kind] = content
+            break
+    child.join(0 if result["capped"] else 5)
+    child.kill()
+    return result
+
+
+def best_peer(results, step):
+    times = [r["times"][step] for name, r in results.items() if name != OURS and step in r["times"]]
+    return min(times, default=None)
+
+
+def report(workload, results):
+    print(f"{workload.group}: {workload.name}")
+    for name, result in results.items():
+        cells = [
+            f"{step} {'>' if step == result['capped'] else ''}{seconds:.3g} s"
+            + (
+                f" ({peer / seconds:.1f}x)"
+                if name == OURS and (peer := best_peer(results, step))
+                else ""
+            )
+            for step, seconds in result["times"].items()
+        ]
+        cells += [f"{check} {value:.4g}" for check, value in result["checks"].items()]
+        line = result["skipped"] or "".join(f"{cell:<22}  " for cell in cells)
+        print(f"    {name:<18} {line}".rstrip(), flush=True)
+
+
+def report_means(records):
+    ratios = defaultdict(list)
+    for record in records:
+        for step, seconds in record["results"][OURS]["times"].items():
+            if (peer := best_peer(record["results"], step)) and peer >= SHORTEST_TIME:
+                ratios[record["group"], step].append(min(peer / seconds, LARGEST_RATIO))
+    for (group, step), values in ratios.items():
+        print(f"{group}, {step}: mean {geometric_mean(values):.1f}x, least {min(values):.1f}x")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", metavar="WORD")
+    parser.add_argument("--cap", type=float, default=50, help="seconds allowed to a peer's step")
+    parser.add_argument("--alone", action="store_true", help="leave out the peers")
+    parser.add_argument("--json", type=Path, help="also write the results to this file")
+    options = parser.parse_args()
+    records = []
+    for number, workload in enumerate(all_workloads()):
+        title = f"{workload.group}: {workload.name}".lower()
+        if options.words and not any(word.lower() in title for word in options.words):
+            continue
+        results = {OURS: measure(number, OURS, None)}
+        for name in () if options.alone or results[OURS]["skipped"] else workload.peers:
+            results[name] = measure(number, name, None if name in workload.uncapped else options.cap)
+        report(workload, results)
+        records.append({"group": workload.group, "name": workload.name, "results": results})
+    report_means(records)
+    if options.json:
+        options.json.write_text(json.dumps(records, indent=1))
+
+
+if __name__ == "__main__":
+    main()

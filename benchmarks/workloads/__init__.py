@@ -1,0 +1,23 @@
+"""What is raced. Each module here lists its `WORKLOADS`, and `benchmarks.race` finds them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+# `clock(step, call)` times `call()` a few times, records the best under `step`, and returns its result.
+Clock = Callable[[str, Callable[[], Any]], Any]
+# A contender times its steps on the loaded data, and returns the checks to print beside them.
+Contender = Callable[[Any, Clock], dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A race between `ours` and the fastest of some `peers`, on whatever `load()` returns."""
+
+    group: str
+    name: str
+    load: Callable[[], Any]
+    ours: Contender
+    peers: dict[str, Contender] = field(default_factory=dict)
+    # Peers that are allowed to finish, however long they take.
+    uncapped: tuple[str, ...] = ()

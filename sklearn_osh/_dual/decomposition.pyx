@@ -1,0 +1,213 @@
+"""A large problem, solved as a series of working sets.
+
+Each round optimises a few hundred rows in memory, then updates every gradient for the coefficients
+that moved (Joachims, "Making large-scale SVM learning practical", 1999). When most rows rest on a
+bound, well clear of the margin, the others are *shrunk* into a smaller problem of the same kind.
+The rows left out catch up in one sum when that is solved, and rejoin the search if they must.
+
+Rough kernel values do most of the work. Exact ones then verify the answer, and carry on from it if
+it falls short. A problem that stalls is ill-conditioned, and is finished thoroughly.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, isfinite, log, sqrt
+from libc.stdint cimport int64_t
+
+from .._kernels.cache cimport RowCache
+from .._kernels.expansion cimport Expansion
+from .._kernels.tiler cimport Tiler
+from .._nogil cimport Buffer, Pulse
+from .._simd.table cimport MAX_SEARCH
+from .gradient cimport Gradient
+from .in_core cimport InCore
+from .problem cimport Certificate, Dual, Method, Settings, Status, Survey
+from .working_set cimport WorkingSet
+
+import os
+def knob(name, default): return float(os.environ.get(name, default))
+
+# A round takes in one violator for so many rows, within limits. More make fewer rounds, but more
+# of them move only to move back.
+cdef int ROWS_PER_VIOLATOR = <int>knob("RPV", 24), FEWEST_VIOLATORS = <int>knob("FEW", 32), MOST_VIOLATORS = <int>knob("MOST", 256)
+# Free rows in a working set. With more, its matrix would leave the processor's cache.
+cdef int MAX_FREE = <int>knob("MAXFREE", 640)
+# A round cuts the violation to this share; the rows outside would undo any finer work.
+cdef double ROUND_GAIN = knob("GAIN", 0.1)
+# Shrinking keeps rows whose slack is below CLEARANCE + SWAY * violation.
+cdef double CLEARANCE = knob("CLEAR", 0.1), SWAY = knob("SWAY", 0.5)
+cdef int FEWEST_TO_SHRINK = <int>knob("MINSHRINK", 1024)
+# Storing a value pays if it takes this many cycles, or if rows are short enough to stay in cache.
+cdef double WORTH_STORING = knob("STORE", 4)
+cdef int SHORT_ROW = <int>knob("SHORT", 4096)
+# A well-conditioned problem takes a few steps a row. This many is a stall.
+cdef int PATIENCE = <int>knob("PATIENCE", 30)
+# The rough descent aims below `tol`, to leave room for its errors, but not below their usual size,
+# here in units of float64's rounding.
+cdef double ROUGH_AIM = 0.8, ROUGH_NOISE = 2.0 ** 24
+# A gradient counts as exact if its doubt is below this share of `tol`.
+cdef double NEGLIGIBLE = 1e-6
+# Limits that only a fight with rounding reaches: exact descents, and rounds without progress.
+cdef int MAX_DESCENTS = 8, MAX_IDLE_ROUNDS = 20
+
+
+@cython.final
+cdef class Level:
+    """A problem, and the smaller one that it was last shrunk to."""
+
+    def __init__(self):
+        self.dual = Dual()
+
+
+@cython.final
+cdef class Decomposition:
+    """Solves pairs from one kernel matrix, on `n_threads` of a team and within `budget` bytes."""
+
+    def __init__(self, matrix, budget, team, n_threads, Pulse pulse):
+        self.top, self.working_set, self.in_core = Level(), WorkingSet(), InCore(pulse)
+        self.cache, self.pulse, self.keepers = RowCache(budget), pulse, Buffer()
+        shared = self.cache, team, n_threads, pulse
+        self.exact = Gradient(Expansion(matrix.exact(), matrix.exact, *shared))
+        if (tiler := matrix.rough()) is not None:
+            self.rough = Gradient(Expansion(tiler, matrix.rough, *shared))
+        # A thorough working set holds a matrix and a factor of it.
+        self.most_free = <int>min(max(sqrt(budget / 32), MAX_FREE), MAX_SEARCH / 2)
+
+    @property
+    def n_values(self):
+        """How many rough and exact kernel values went into gradients, and into working sets."""
+        rough = 0 if self.rough is None else self.rough.expansion.n_values
+        return rough, self.exact.expansion.n_values, self.working_set.n_values
+
+    cdef int solve(self, Settings settings, Certificate* certificate) except -1 nogil:
+        """Solve `top.dual` from its feasible coefficients, and certify the answer."""
+        cdef Status status = Status.FINISHED
+        cdef Survey survey
+        cdef int descent
+        self.in_core.begin(settings, self.top.dual.n)
+        self.tol = settings.tol * (1 - 4 * NEGLIGIBLE)
+        self.patience = PATIENCE * <int64_t>self.top.dual.n + 2000
+        self.thorough = settings.method == Method.PIVOTING
+        if self.rough is None or self.thorough:
+            self.exact.recompute_all(self.top.dual)
+            self.top.dual.drop_bad_start()
+        else:
+            status = <Status>self.rough_descent()
+        for descent in range(MAX_DESCENTS + 1):
+            self.top.dual.make_feasible()
+            if status == Status.STALLED:
+                if settings.stop_on_stall:
+                    break
+                status, self.thorough = Status.FINISHED, True
+                self.exact.recompute_all(self.top.dual)
+            self.exact.verify(self.top.dual, NEGLIGIBLE * settings.tol)
+            survey = self.top.dual.survey()
+            if (
+                status != Status.FINISHED or descent == MAX_DESCENTS
+                or survey.top - survey.bottom <= self.target(self.top.dual, survey, survey.mass, 0)
+                or self.top.dual.has_diverged(survey, survey.mass)
+            ):
+                break
+            status = <Status>self.descend(self.top, self.exact, 0)
+        certificate[0] = self.top.dual.certify(status, self.in_core.steps)
+        return 0
+
+    cdef int rough_descent(self) except -1 nogil:
+        cdef int status
+        cdef Survey survey
+        self.rough.recompute_all(self.top.dual)
+        self.top.dual.drop_bad_start()
+        status = self.descend(self.top, self.rough, 0)
+        survey = self.top.dual.survey()
+        # Rough values can make two classes look inseparable, or overflow. Only exact ones may.
+        if self.top.dual.rounding(survey, survey.mass) * ROUGH_NOISE > 1e3 or not isfinite(
+            survey.mass + survey.top - survey.bottom
+        ):
+            self.top.dual.restart()
+        return status
+
+    cdef int descend(self, Level level, Gradient gradient, double outer_mass) except -1 nogil:
+        """Bring a level's violation to its target, and return a `Status`."""
+        cdef bint cached = self.enter(level.dual, gradient.expansion.tiler)
+        cdef double violation, target, mass, best = INFINITY
+        cdef int status = Status.FINISHED, idle_rounds = 0
+        cdef Survey survey
+        while status == Status.FINISHED and idle_rounds < MAX_IDLE_ROUNDS:
+            survey = level.dual.survey()
+            violation, mass = survey.top - survey.bottom, outer_mass + survey.mass
+            target = self.target(level.dual, survey, mass, gradient is self.rough)
+            if not violation > target or level.dual.has_diverged(survey, mass):
+                break
+            self.pulse.progress = max(self.pulse.progress, log(violation / 2) / log(target / 2))
+            if violation < 0.9 * best:
+                best, idle_rounds = violation, 0
+            elif violation < 4 * level.dual.rounding(survey, mass):
+                idle_rounds += 1
+            # Shrinking would throw away a cache that is serving well.
+            if (not cached or self.cache.overflowed) and self.shrink(level, survey):
+                mass -= level.shrunk.dual.survey().mass
+                status = self.descend(level.shrunk, gradient, mass)
+                gradient.rejoin(level.shrunk.dual, level.dual)
+                cached = self.enter(level.dual, gradient.expansion.tiler)
+                idle_rounds += gradient.n_sources == 0
+            else:
+                status = self.play_round(level.dual, survey, target, gradient, cached)
+                idle_rounds += gradient.n_sources == 0
+        return status
+
+    cdef double target(self, Dual dual, Survey survey, double mass, bint rough) noexcept nogil:
+        if rough:
+            return max(ROUGH_AIM * self.tol, ROUGH_NOISE * dual.rounding(survey, mass))
+        return dual.target(survey, mass, self.tol)
+
+    cdef bint enter(self, Dual dual, Tiler tiler) except -1 nogil:
+        """Turn the working set and the cache to a level; return whether the cache is to be used."""
+        self.working_set.reset(dual.n)
+        if tiler.collapses or (tiler.cost < WORTH_STORING and dual.n > SHORT_ROW):
+            return False
+        if not self.cache.holds(MAX_FREE + MOST_VIOLATORS, dual.n, tiler.loops.itemsize):
+            return False
+        self.cache.reset(dual.n, tiler.loops.itemsize)
+        return True
+
+    cdef bint shrink(self, Level level, Survey survey) except -1 nogil:
+        """Fill `level.shrunk` with the rows that may yet move, if they are at most half."""
+        cdef int* keepers = <int*>self.keepers.reserve(level.dual.n * sizeof(int))
+        cdef double middle = (survey.top + survey.bottom) / 2
+        cdef double reach = CLEARANCE + SWAY * (survey.top - survey.bottom)
+        cdef const double* gradient = level.dual.gradient
+        cdef const double* coef = level.dual.coef
+        cdef int row, count = 0
+        if not self.in_core.settings.shrinking or level.dual.n < FEWEST_TO_SHRINK:
+            return False
+        for row in range(level.dual.n):
+            keepers[count] = row
+            count += (
+                (coef[row] < level.dual.upper[row]) & (gradient[row] > middle - reach)
+                | (coef[row] > level.dual.lower[row]) & (gradient[row] < middle + reach)
+            )
+        if 2 * count > level.dual.n:
+            return False
+        if level.shrunk is None:
+            with gil:
+                level.shrunk = Level()
+        level.shrunk.dual.take(level.dual, keepers, count)
+        return True
+
+    cdef int play_round(
+        self, Dual dual, Survey survey, double target, Gradient gradient, bint cached
+    ) except -1 nogil:
+        cdef int n_violators = min(max(dual.n // ROWS_PER_VIOLATOR, FEWEST_VIOLATORS), MOST_VIOLATORS)
+        cdef int status
+        self.working_set.renew(
+            dual, survey, MOST_VIOLATORS if self.thorough else n_violators,
+            self.most_free if self.thorough else MAX_FREE, gradient.expansion.tiler,
+        )
+        status = self.in_core.improve(
+            self.working_set.dual, self.working_set.matrix, self.working_set.stride,
+            max(0.9 * target, ROUND_GAIN * (survey.top - survey.bottom)), not self.thorough,
+        )
+        cached &= self.working_set.n <= self.cache.capacity
+        gradient.update(self.working_set.dual, dual, cached)
+        if status == Status.FINISHED and not self.thorough:
+            return Status.STALLED if self.in_core.steps > self.patience else status
+        return status

@@ -1,0 +1,138 @@
+"""Keeping a large problem's gradient up to date, with a bound on the error of each entry.
+
+Every sum of kernel values adds its worst-case rounding to the `doubt` of the rows that it touches.
+A rough gradient is good enough for rows that stay clear of the margin by more than their doubt.
+`verify` recomputes the others, so that exact values alone decide whether a point is optimal.
+"""
+
+cimport cython
+from libc.math cimport fabs
+
+from .._kernels.expansion cimport Expansion
+from .._nogil cimport Buffer
+from .problem cimport Dual, Survey, label
+
+# Up to this many support vectors, all are verified, which makes the margin exact at little cost.
+cdef int FEW_SUPPORT_VECTORS = 1024
+
+
+@cython.final
+cdef class Gradient:
+    """Updates gradients with the sums of one `Expansion`, rough or exact."""
+
+    def __init__(self, Expansion expansion):
+        self.expansion, self.memory = expansion, Buffer()
+
+    cdef int prepare(self, Dual dual) except -1 nogil:
+        cdef Py_ssize_t n = dual.n + 1
+        self.weights = <double*>self.memory.reserve(n * (sizeof(double) + 4 * sizeof(int)))
+        self.source_places = <int*>(self.weights + n)
+        self.source_rows = self.source_places + n
+        self.target_places = self.source_places + 2 * n
+        self.target_rows = self.source_places + 3 * n
+        self.n_sources = self.n_targets = 0
+        return 0
+
+    cdef int collect_moves(self, Dual part, Dual whole) except -1 nogil:
+        """Bring the coefficients of `part` back into `whole`; their changes become the sources."""
+        cdef int row, place
+        self.prepare(whole)
+        for row in range(part.n):
+            place = part.places[row]
+            self.weights[self.n_sources] = part.coef[row] - whole.coef[place]
+            self.source_places[self.n_sources] = place
+            self.n_sources += part.coef[row] != whole.coef[place]
+            whole.coef[place] = part.coef[row]
+        return 0
+
+    cdef int update(self, Dual part, Dual whole, bint cached) except -1 nogil:
+        """Take in a working set's answer, and return how many coefficients it moved."""
+        self.collect_moves(part, whole)
+        self.subtract_sum(whole, True, cached)
+        return self.n_sources
+
+    cdef int rejoin(self, Dual part, Dual whole) except -1 nogil:
+        """Take in a part that has kept its own gradient, and catch up on the other rows."""
+        cdef int row = 0, place
+        self.collect_moves(part, whole)
+        for place in range(whole.n):
+            if row < part.n and part.places[row] == place:
+                whole.gradient[place], whole.doubt[place] = part.gradient[row], part.doubt[row]
+                row += 1
+            else:
+                self.target_places[self.n_targets] = place
+                self.n_targets += 1
+        return self.subtract_sum(whole, False, False)
+
+    cdef int recompute_all(self, Dual dual) except -1 nogil:
+        cdef int place
+        self.prepare(dual)
+        for place in range(dual.n):
+            self.target_places[place] = place
+        self.n_targets = dual.n
+        return self.recompute(dual)
+
+    cdef int verify(self, Dual dual, double negligible) except -1 nogil:
+        """Recompute each row that, for all its doubt allows, might bear on the certificate."""
+        cdef double low, high, gradient, doubt, coef
+        cdef bint few
+        cdef Survey survey
+        cdef int place, k
+        self.prepare(dual)
+        few = dual.list_support(self.source_places) <= FEW_SUPPORT_VECTORS
+        while True:
+            survey = dual.survey()
+            low, high = min(survey.top, survey.bottom), max(survey.top, survey.bottom)
+            self.n_targets = 0
+            for place in range(dual.n):
+                gradient, doubt, coef = dual.gradient[place], dual.doubt[place], dual.coef[place]
+                self.target_places[self.n_targets] = place
+                self.n_targets += (doubt > negligible) & (
+                    (coef < dual.upper[place]) & (gradient + doubt >= low)
+                    | (coef > dual.lower[place]) & (gradient - doubt <= high)
+                    | few & (coef != 0)
+                )
+            if self.n_targets == 0:
+                return 0
+            self.recompute(dual)
+            for k in range(self.n_targets):
+                dual.doubt[self.target_places[k]] = 0
+
+    cdef int recompute(self, Dual dual) except -1 nogil:
+        """Compute the targets' gradients afresh."""
+        cdef int k, place
+        self.n_sources = dual.list_support(self.source_places)
+        for k in range(self.n_sources):
+            self.weights[k] = dual.coef[self.source_places[k]]
+        for k in range(self.n_targets):
+            place = self.target_places[k]
+            dual.gradient[place], dual.doubt[place] = label(dual, place), 0
+        return self.subtract_sum(dual, False, False)
+
+    cdef int subtract_sum(self, Dual dual, bint everywhere, bint cached) except -1 nogil:
+        """Take the sources' sum from the gradient at the targets, or at all rows."""
+        cdef const double* errors = &self.expansion.tiler.source_errors[0]
+        cdef const double* totals
+        cdef double mass = 0, error_mass = 0
+        cdef int k, place
+        for k in range(self.n_sources):
+            place = self.source_places[k]
+            self.source_rows[k] = dual.rows[place]
+            mass += fabs(self.weights[k]) * dual.size[place]
+            error_mass += fabs(self.weights[k]) * errors[dual.rows[place]]
+        if everywhere:
+            self.n_targets = dual.n
+        else:
+            for k in range(self.n_targets):
+                self.target_rows[k] = dual.rows[self.target_places[k]]
+        if cached:
+            self.expansion.cache.request(dual.rows, self.source_places, self.weights, self.n_sources)
+        totals = self.expansion.compute(
+            self.source_rows, self.weights, self.n_sources,
+            dual.rows if everywhere else self.target_rows, self.n_targets, cached,
+        )
+        for k in range(self.n_targets):
+            place = k if everywhere else self.target_places[k]
+            dual.gradient[place] -= totals[k]
+            dual.doubt[place] += errors[dual.rows[place]] * mass + dual.size[place] * error_mass
+        return 0

@@ -1,0 +1,34 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from .._nogil cimport Buffer, Pulse
+from .basis cimport Basis
+from .problem cimport Dual
+
+cdef enum Move:
+    FULL
+    BLOCKED
+    STUCK
+
+cdef void add_rows(
+    const double* kernel, Py_ssize_t stride, int n, const int* rows, const double* weights,
+    int count, double* totals,
+) noexcept nogil
+
+
+@cython.final
+cdef class Pivoting:
+    cdef Basis basis
+    cdef Buffer memory
+    cdef Pulse pulse
+    cdef double* direction
+    cdef double* change
+    cdef double curvature
+
+    cdef int64_t run(
+        self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
+        int64_t max_steps,
+    ) except -1 nogil
+    cdef int start(self, Dual dual, const double* kernel, Py_ssize_t stride) except -1 nogil
+    cdef double curvature_noise(self, Dual dual, int count) noexcept nogil
+    cdef Move advance(self, Dual dual, int count) noexcept nogil

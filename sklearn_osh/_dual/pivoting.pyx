@@ -1,0 +1,173 @@
+"""Complementary pivoting on the KKT system, as Pontil and Verri train their hyperplanes.
+
+With b the intercept, the KKT conditions are a linear complementarity problem: for each row, either
+its coefficient is on a bound, or its slack, gradient - b, is zero. The rows of the second kind are
+the basis. A row that breaks its condition becomes the *driver*: its coefficient moves, and the
+basis moves with it so as to keep its own slacks at zero. Either the driver's slack reaches zero and
+it enters the basis, or a coefficient reaches a bound and is pivoted out (the principal pivoting of
+Dantzig, and of van de Panne and Whinston). It starts from any feasible point.
+
+A driver that depends on the basis (a duplicate, or any row once the kernel's rank is used up) has
+no curvature, so it can only be stopped by a bound: the basis never becomes singular. Members lie
+strictly between their bounds, so every pivot gains and none can cycle. With a hard margin, a driver
+that nothing stops proves that the classes cannot be separated.
+"""
+
+cimport cython
+from libc.float cimport DBL_EPSILON, DBL_MIN
+from libc.math cimport fabs
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+
+from .._nogil cimport Buffer, Pulse
+from .._simd.dispatch cimport loops
+from .._simd.table cimport MAX_LANES, padded
+from .basis cimport Basis
+from .problem cimport Dual, Survey, is_free, move, room
+
+# Newton steps in a row that may go to mend rounding in the basis; more would not help.
+cdef int MAX_REFINEMENTS = 3
+# A free row joins the first basis if its curvature is this many times what rounding could make.
+cdef double CLEARLY_INDEPENDENT = 1e3
+cdef int ROWS_AT_ONCE = 16
+
+
+cdef void add_rows(
+    const double* kernel, Py_ssize_t stride, int n, const int* rows, const double* weights,
+    int count, double* totals,
+) noexcept nogil:
+    """Add a weighted sum of some rows of a padded matrix to `totals`."""
+    cdef int top = 0, left
+    while top < count:
+        left = 0
+        while left < n:
+            loops.double_.accumulate(
+                weights + top, rows + top, min(ROWS_AT_ONCE, count - top), kernel + left, stride,
+                padded(min(<int>MAX_LANES, n - left)), totals + left,
+            )
+            left += MAX_LANES
+        top += ROWS_AT_ONCE
+
+
+cdef inline double infeasibility(
+    Dual dual, int row, int reference, double mass, double tolerance
+) noexcept nogil:
+    """Return by how much a row breaks its condition, beyond the tolerance and rounding."""
+    cdef double intercept = dual.gradient[reference], slack = dual.gradient[row] - intercept
+    cdef double rounding = DBL_EPSILON * (
+        2 + 2 * fabs(intercept) + mass * (dual.size[row] + dual.size[reference]) / 64
+    )
+    return fabs(slack) * (room(dual, row, slack) > 0) - max(0.49 * tolerance, rounding)
+
+
+@cython.final
+cdef class Pivoting:
+    def __init__(self, Pulse pulse):
+        self.basis, self.memory, self.pulse = Basis(), Buffer(), pulse
+
+    cdef int64_t run(
+        self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
+        int64_t max_steps,
+    ) except -1 nogil:
+        """Pivot until the violation is within `tolerance` or rounding; return the steps taken."""
+        cdef int driver = -1, refinements = 0, row, k, worst_row, reference
+        cdef double worst, imbalance, excess
+        cdef int64_t steps = 0
+        cdef Survey survey
+        cdef Move outcome
+        self.start(dual, kernel, stride)
+        while steps < max_steps:
+            survey = dual.survey()
+            if not survey.top - survey.bottom > tolerance or dual.has_diverged(survey, survey.mass):
+                break
+            if self.basis.n == 0:
+                self.basis.add(survey.riser, 0)
+                driver = survey.faller
+            reference, worst, worst_row, imbalance = self.basis.members[0], 0, -1, 0
+            for row in range(dual.n):
+                excess = infeasibility(dual, row, reference, survey.mass, tolerance)
+                if self.basis.contains[row]:
+                    imbalance = max(imbalance, excess)
+                elif excess > worst:
+                    worst, worst_row = excess, row
+            if driver < 0 or not infeasibility(dual, driver, reference, survey.mass, tolerance) > 0:
+                driver = worst_row
+
+            if imbalance > worst / 16 and refinements < MAX_REFINEMENTS:
+                self.basis.balance(dual.gradient, self.direction)
+                outcome = self.advance(dual, self.basis.n)
+                refinements += outcome != BLOCKED
+            elif driver >= 0:
+                self.basis.offset(driver, self.direction)
+                outcome = self.advance(dual, self.basis.n + 1)
+                if outcome == STUCK:
+                    break
+                if outcome == FULL:
+                    self.basis.add(driver, self.curvature)
+                if outcome == FULL or not is_free(dual, driver):
+                    driver = -1
+                refinements = 0
+            else:
+                break
+            for k in range(self.basis.n - 1, -1, -1):
+                if not is_free(dual, self.basis.members[k]):
+                    self.basis.remove(k)
+            steps += 1
+            self.pulse.spend((self.basis.n + 20.0) * dual.n)
+        return steps
+
+    cdef int start(self, Dual dual, const double* kernel, Py_ssize_t stride) except -1 nogil:
+        """Form a basis of the free rows that are independent. The others will be drivers."""
+        cdef double curvature
+        cdef int row
+        self.change = <double*>self.memory.reserve((2 * padded(dual.n) + 1) * sizeof(double))
+        self.direction = self.change + padded(dual.n)
+        self.basis.reset(kernel, stride, dual.n)
+        for row in range(dual.n):
+            if not is_free(dual, row):
+                continue
+            if self.basis.n == 0:
+                self.basis.add(row, 0)
+                continue
+            curvature = self.basis.offset(row, self.direction)
+            if curvature > CLEARLY_INDEPENDENT * self.curvature_noise(dual, self.basis.n + 1):
+                self.basis.add(row, curvature)
+            self.pulse.spend(<double>self.basis.n * self.basis.n)
+        return 0
+
+    cdef double curvature_noise(self, Dual dual, int count) noexcept nogil:
+        """Return the curvature that rounding of the kernel values could give the direction."""
+        cdef double squares = 0
+        cdef int k
+        for k in range(count):
+            squares += (self.direction[k] * dual.size[self.basis.members[k]]) ** 2
+        return DBL_EPSILON * squares + DBL_MIN
+
+    cdef Move advance(self, Dual dual, int count) noexcept nogil:
+        """Move the first `count` listed rows along the direction, to its optimum or a bound.
+
+        Slope and curvature are measured afresh, so errors in the factor cost steps, not accuracy.
+        """
+        cdef const int* rows = self.basis.members
+        cdef double* direction = self.direction
+        cdef double slope = 0, curvature = 0, step, limit
+        cdef Move outcome = FULL
+        cdef int k
+        memset(self.change, 0, padded(dual.n) * sizeof(double))
+        add_rows(self.basis.kernel, self.basis.stride, dual.n, rows, direction, count, self.change)
+        for k in range(1, count):
+            slope += direction[k] * (dual.gradient[rows[k]] - dual.gradient[rows[0]])
+            curvature += direction[k] * (self.change[rows[k]] - self.change[rows[0]])
+        self.curvature = max(curvature, self.curvature_noise(dual, count))
+        step = slope / self.curvature
+        for k in range(count):
+            limit = room(dual, rows[k], step * direction[k])
+            if fabs(step * direction[k]) >= limit and direction[k] != 0:
+                step, outcome = (1 if step > 0 else -1) * limit / fabs(direction[k]), BLOCKED
+        if not fabs(step) > 0:
+            return STUCK
+        for k in range(count):
+            if direction[k] != 0:
+                move(dual, rows[k], step * direction[k])
+        loops.add_scaled(-step, self.change, dual.gradient, dual.n)
+        return outcome

@@ -1,0 +1,169 @@
+"""The state of a dual problem, how far it is from optimal, and the certificate of an answer."""
+
+import numpy as np
+
+cimport cython
+from libc.float cimport DBL_EPSILON
+from libc.math cimport INFINITY, fabs
+
+from .._nogil cimport Buffer
+from .._simd.table cimport padded
+
+CERTIFICATE = np.dtype(
+    [(name, np.float64) for name in ("intercept", "squared_norm", "violation", "rounding", "gap")]
+    + [("steps", np.int64), ("status", np.int64)]
+)
+
+# Once rounding in the gradient is this near the margin's own width of 1, no margin can be told.
+cdef double DIVERGED_ROUNDING = 0.1
+
+
+@cython.final
+cdef class Dual:
+    """A two-class problem, or some of its rows with the others held fixed."""
+
+    def __init__(self):
+        self.memory = Buffer()
+
+    cdef int resize(self, int n) except -1 nogil:
+        """Make room for `n` rows, to be filled by the caller."""
+        cdef Py_ssize_t width = padded(n), row
+        self.n = n
+        self.coef = <double*>self.memory.reserve(width * (6 * sizeof(double) + 2 * sizeof(int)))
+        self.gradient, self.lower = self.coef + width, self.coef + 2 * width
+        self.upper, self.size = self.coef + 3 * width, self.coef + 4 * width
+        self.doubt = self.coef + 5 * width
+        self.rows = <int*>(self.coef + 6 * width)
+        self.places = self.rows + width
+        for row in range(n, width):
+            self.gradient[row] = 0
+        return 0
+
+    cdef int take(self, Dual whole, const int* places, int n) except -1 nogil:
+        """Become the part of `whole` at these places."""
+        cdef int row, place
+        self.resize(n)
+        self.hard_margin = whole.hard_margin
+        for row in range(n):
+            place = self.places[row] = places[row]
+            self.rows[row], self.size[row] = whole.rows[place], whole.size[place]
+            self.coef[row], self.gradient[row] = whole.coef[place], whole.gradient[place]
+            self.lower[row], self.upper[row] = whole.lower[place], whole.upper[place]
+            self.doubt[row] = whole.doubt[place]
+        return 0
+
+    cdef void make_feasible(self) noexcept nogil:
+        """Clip the coefficients to their bounds, then shrink some until they sum to zero."""
+        cdef double excess = 0, lost = 0, total, change
+        cdef int row, at_bounds
+        for row in range(self.n):
+            self.coef[row] = min(max(self.coef[row], self.lower[row]), self.upper[row])
+            # Compensated, as the sum passes through values that would swamp what remains of it.
+            total = excess + self.coef[row]
+            change = total - excess
+            lost += (excess - (total - change)) + (self.coef[row] - change)
+            excess = total
+        excess += lost
+        for at_bounds in range(2):
+            for row in range(self.n):
+                if self.coef[row] * excess > 0 and (at_bounds or is_free(self, row)):
+                    change = excess if fabs(excess) < fabs(self.coef[row]) else self.coef[row]
+                    # A row stays on its bound rather than mend what is only rounding.
+                    if at_bounds and fabs(change) <= 64 * DBL_EPSILON * fabs(self.coef[row]):
+                        return
+                    self.coef[row] -= change
+                    excess -= change
+
+    cdef void drop_bad_start(self) noexcept nogil:
+        """Go back to zero if the objective is higher there, as after a change of data."""
+        cdef double objective = 0
+        cdef int row
+        for row in range(self.n):
+            objective += self.coef[row] * (label(self, row) + self.gradient[row]) / 2
+        if not 0 <= objective < INFINITY:
+            self.restart()
+
+    cdef void restart(self) noexcept nogil:
+        cdef int row
+        for row in range(self.n):
+            self.coef[row], self.gradient[row], self.doubt[row] = 0, label(self, row), 0
+
+    cdef int list_support(self, int* places) noexcept nogil:
+        """List the support vectors and return their count.
+
+        Signs are mixed so that running sums over the list stay small, and lose fewer digits.
+        """
+        cdef int positive = 0, negative = self.n - 1, count = 0
+        cdef double total = 0
+        while True:
+            while positive < self.n and not self.coef[positive] > 0:
+                positive += 1
+            while negative >= 0 and not self.coef[negative] < 0:
+                negative -= 1
+            if positive < self.n and (total <= 0 or negative < 0):
+                places[count] = positive
+                positive += 1
+            elif negative >= 0:
+                places[count] = negative
+                negative -= 1
+            else:
+                return count
+            total += self.coef[places[count]]
+            count += 1
+
+    cdef Survey survey(self) noexcept nogil:
+        cdef Survey found = Survey(0, 0, 0, -INFINITY, INFINITY, 0)
+        cdef const double* gradient = self.gradient
+        cdef const double* coef = self.coef
+        cdef bint rises, falls
+        cdef int row
+        for row in range(self.n):
+            rises, falls = coef[row] < self.upper[row], coef[row] > self.lower[row]
+            # `&` keeps the unpredictable half of each condition from being a branch.
+            if rises & (gradient[row] > found.top):
+                found.top, found.riser = gradient[row], row
+            if falls & (gradient[row] < found.bottom):
+                found.bottom, found.faller = gradient[row], row
+            found.n_free += rises & falls
+            found.mass += fabs(coef[row]) * self.size[row]
+        return found
+
+    cdef double rounding(self, Survey survey, double mass) noexcept nogil:
+        """Return how much of the violation float64 cannot vouch for: eps * sum(|coef * K|)."""
+        return DBL_EPSILON * (1 + mass * (self.size[survey.riser] + self.size[survey.faller]) / 2)
+
+    cdef double target(self, Survey survey, double mass, double tol) noexcept nogil:
+        """Return the violation to aim for: within `tol` despite rounding, if that can be had."""
+        cdef double rounding = self.rounding(survey, mass)
+        return max(tol - 1.01 * rounding, rounding / 16, 8 * DBL_EPSILON * (1 + fabs(survey.top)))
+
+    cdef bint has_diverged(self, Survey survey, double mass) noexcept nogil:
+        """Whether a hard margin's coefficients have grown as they do when there is no margin."""
+        return self.hard_margin and not self.rounding(survey, mass) < DIVERGED_ROUNDING
+
+    cdef Certificate certify(self, Status status, int64_t steps) noexcept nogil:
+        """Describe the current point, whose gradient must be exact near the margin."""
+        cdef Survey survey = self.survey()
+        cdef double intercept = 0, squared_norm = 0, alphas = 0, gap = 0, shortfall = 0, excess
+        cdef int row
+        for row in range(self.n):
+            intercept += self.gradient[row] if is_free(self, row) else 0
+        intercept = intercept / survey.n_free if survey.n_free else (survey.top + survey.bottom) / 2
+        for row in range(self.n):
+            excess = self.gradient[row] - intercept
+            alphas += fabs(self.coef[row])
+            squared_norm += self.coef[row] * (label(self, row) - excess)
+            if self.hard_margin:
+                shortfall = max(shortfall, label(self, row) * excess)
+            else:
+                gap += room(self, row, excess) * fabs(excess)
+        if self.hard_margin:
+            # The primal point is w, scaled up until every row clears the margin.
+            gap = squared_norm * (1 + 1 / (1 - shortfall) ** 2) / 2 - alphas
+            gap = max(gap, 0.0) if shortfall < 1 else INFINITY
+        if self.has_diverged(survey, survey.mass):
+            status = Status.INSEPARABLE
+        return Certificate(
+            intercept, squared_norm, max(0.0, survey.top - survey.bottom),
+            self.rounding(survey, survey.mass), gap, steps, <int64_t>status,
+        )

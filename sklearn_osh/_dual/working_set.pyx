@@ -1,0 +1,153 @@
+"""The rows that a round of decomposition optimises, and their kernel matrix.
+
+The set keeps the free support vectors, which every round must adjust, and adds the rows that most
+violate the KKT conditions. A row keeps its slot while it stays, so only newcomers need values.
+"""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+from .._kernels.tiler cimport Tiler
+from .._nogil cimport Buffer
+from .._simd.table cimport LANE_STEP, padded
+from .problem cimport Dual, Survey, is_free
+
+# Newcomers whose kernel rows are computed together, and then mirrored while still in cache.
+cdef int FRESH_AT_ONCE = 128
+
+
+cdef inline void replace_weakest(Candidate* heap, int size, double score, int place) noexcept nogil:
+    """Put a candidate in place of the root of a min-heap."""
+    cdef int node = 0, child = 1
+    while child < size:
+        child += child + 1 < size and heap[child + 1].score < heap[child].score
+        if heap[child].score >= score:
+            break
+        heap[node] = heap[child]
+        node, child = child, 2 * child + 1
+    heap[node] = Candidate(score, place)
+
+
+@cython.final
+cdef class WorkingSet:
+    def __init__(self):
+        self.dual = Dual()
+        self.memory, self.heap_memory = Buffer(), Buffer()
+        self.matrix_memory, self.block_memory = Buffer(), Buffer()
+
+    cdef int reset(self, int n_rows) except -1 nogil:
+        """Empty the set, to serve a problem of `n_rows`."""
+        self.slots = <int*>self.memory.reserve(5 * <size_t>n_rows * sizeof(int))
+        self.chosen, self.places = self.slots + n_rows, self.slots + 2 * n_rows
+        self.fresh, self.fresh_rows = self.slots + 3 * n_rows, self.slots + 4 * n_rows
+        memset(self.slots, -1, n_rows * sizeof(int))
+        memset(self.chosen, 0, n_rows * sizeof(int))
+        self.n = self.hand = 0
+        return 0
+
+    cdef int renew(
+        self, Dual whole, Survey survey, int n_violators, int max_free, Tiler tiler
+    ) except -1 nogil:
+        """Choose this round's rows; make `dual` their problem and `matrix` their kernel."""
+        cdef int slot, n_filled = self.n
+        self.n_fresh = 0
+        self.keep_free_rows(whole, min(survey.n_free, max_free))
+        self.choose_violators(whole, survey, n_violators)
+        self.seat_fresh_rows()
+        for slot in range(self.n):
+            self.chosen[self.places[slot]] = False
+        self.dual.take(whole, self.places, self.n)
+        if padded(self.n) > self.stride:
+            self.widen(n_filled)
+        return self.fill_matrix(tiler)
+
+    cdef int keep_free_rows(self, Dual whole, int wanted) noexcept nogil:
+        """Choose `wanted` free rows: the latest members first, and then outsiders."""
+        cdef int count = 0, k, place
+        for k in range(self.n):
+            place = self.places[(self.hand + self.n - 1 - k) % self.n]
+            if count < wanted and is_free(whole, place):
+                self.choose(place)
+                count += 1
+        place = 0
+        while count < wanted and place < whole.n:
+            if is_free(whole, place) and not self.chosen[place]:
+                self.choose(place)
+                count += 1
+            place += 1
+        return count
+
+    cdef int choose_violators(self, Dual whole, Survey survey, int wanted) except -1 nogil:
+        """Choose the rows that most want to rise and those that most want to fall, half each."""
+        cdef int size = wanted // 2, k, place
+        cdef Candidate* risers = <Candidate*>self.heap_memory.reserve(2 * size * sizeof(Candidate))
+        cdef Candidate* fallers = risers + size
+        cdef double gradient
+        for k in range(size):
+            risers[k], fallers[k] = Candidate(survey.bottom, -1), Candidate(-survey.top, -1)
+        for place in range(whole.n):
+            gradient = whole.gradient[place]
+            if (gradient > risers.score) & (whole.coef[place] < whole.upper[place]):
+                if not self.chosen[place]:
+                    replace_weakest(risers, size, gradient, place)
+            if (-gradient > fallers.score) & (whole.coef[place] > whole.lower[place]):
+                if not self.chosen[place]:
+                    replace_weakest(fallers, size, -gradient, place)
+        for k in range(2 * size):
+            if risers[k].place >= 0 and not self.chosen[risers[k].place]:
+                self.choose(risers[k].place)
+        return 0
+
+    cdef inline void choose(self, int place) noexcept nogil:
+        self.chosen[place] = True
+        if self.slots[place] < 0:
+            self.fresh[self.n_fresh] = place
+            self.n_fresh += 1
+
+    cdef void seat_fresh_rows(self) noexcept nogil:
+        """Give newcomers the slots of rows that were not chosen, oldest first, or new slots."""
+        cdef int k, slot, n_old = self.n, n_tried = 0
+        for k in range(self.n_fresh):
+            slot = self.n
+            while n_tried < n_old and slot == self.n:
+                if not self.chosen[self.places[self.hand]]:
+                    slot = self.hand
+                    self.slots[self.places[slot]] = -1
+                self.hand = (self.hand + 1) % n_old
+                n_tried += 1
+            self.n += slot == self.n
+            self.places[slot], self.slots[self.fresh[k]] = self.fresh[k], slot
+
+    cdef int widen(self, int n_filled) except -1 nogil:
+        """Move the matrix to a larger one, with room to grow."""
+        cdef Py_ssize_t stride = padded(self.n + self.n // 8) | LANE_STEP, slot
+        cdef double* saved = <double*>self.block_memory.reserve(n_filled * self.stride * 8)
+        memcpy(saved, self.matrix, n_filled * self.stride * 8)
+        self.matrix = <double*>self.matrix_memory.reserve(stride * stride * 8)
+        memset(self.matrix, 0, stride * stride * 8)
+        for slot in range(n_filled):
+            memcpy(self.matrix + slot * stride, saved + slot * self.stride, n_filled * 8)
+        self.stride = stride
+        return 0
+
+    cdef int fill_matrix(self, Tiler tiler) except -1 nogil:
+        """Compute the newcomers' rows, and mirror them into their columns."""
+        cdef double* block = <double*>self.block_memory.reserve(FRESH_AT_ONCE * self.stride * 8)
+        cdef int* seats
+        cdef double* row
+        cdef int top = 0, height, k, slot
+        for k in range(self.n_fresh):
+            self.fresh[k] = self.slots[self.fresh[k]]
+            self.fresh_rows[k] = self.dual.rows[self.fresh[k]]
+        while top < self.n_fresh:
+            height, seats = min(FRESH_AT_ONCE, self.n_fresh - top), self.fresh + top
+            tiler.block(self.fresh_rows + top, height, self.dual.rows, self.n, block, self.stride)
+            for k in range(height):
+                memcpy(self.matrix + seats[k] * self.stride, block + k * self.stride, self.n * 8)
+            for slot in range(self.n):
+                row = self.matrix + slot * self.stride
+                for k in range(height):
+                    row[seats[k]] = block[k * self.stride + slot]
+            top += height
+        self.n_values += <double>self.n_fresh * self.n
+        return 0

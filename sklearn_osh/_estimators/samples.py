@@ -1,0 +1,67 @@
+"""Samples and labels as users have them, brought to the form that each kind of kernel takes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn import get_config
+from sklearn.base import BaseEstimator
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, validate_data
+
+from .._validation import flatten_images
+
+MAX_FEATURES = np.iinfo(np.int32).max
+
+
+def check_training_set(
+    estimator: BaseEstimator, X: Any, y: ArrayLike, kernel: Any
+) -> tuple[Any, NDArray[Any]]:
+    """Return samples for this kernel and their labels, and record the features on the estimator."""
+    if callable(kernel):
+        labels = validate_data(estimator, y=y)
+        check_consistent_length(X, labels)
+        X = check_samples(estimator, X, kernel, reset=True)
+    else:
+        X, labels = validate_data(estimator, flatten_images(X), y, **_numeric(kernel))
+        X = _canonical(X)
+    check_classification_targets(labels)
+    if kernel == "precomputed" and X.shape[0] != X.shape[1]:
+        raise ValueError(f"A precomputed kernel must be square, but X has shape {X.shape}.")
+    return X, labels
+
+
+def check_samples(estimator: BaseEstimator, X: Any, kernel: Any, reset: bool = False) -> Any:
+    """Return samples for this kernel. A callable gets them as they are, but for sparse formats."""
+    if callable(kernel):
+        if hasattr(X, "shape") and len(X.shape) == 2:
+            validate_data(estimator, X, reset=reset, skip_check_array=True)
+        return X.tocsr() if sparse.issparse(X) else X
+    return _canonical(validate_data(estimator, flatten_images(X), reset=reset, **_numeric(kernel)))
+
+
+def sparse_result(matrix: Any) -> Any:
+    """Return a matrix in the CSR class that scikit-learn is set to return."""
+    wants_arrays = get_config().get("sparse_interface") == "sparray"
+    return sparse.csr_array(matrix) if wants_arrays else sparse.csr_matrix(matrix)
+
+
+def _numeric(kernel: str) -> dict[str, Any]:
+    if kernel == "precomputed":
+        return {"dtype": np.float64}
+    return {"dtype": np.float64, "order": "C", "accept_sparse": "csr"}
+
+
+def _canonical(X: Any) -> Any:
+    """Return a CSR matrix with valid, sorted and distinct indices, leaving the caller's alone."""
+    if not sparse.issparse(X):
+        return X
+    if X.shape[1] > MAX_FEATURES:
+        raise ValueError(f"X has {X.shape[1]} features, but at most {MAX_FEATURES} are supported.")
+    X = sparse.csr_array((X.data, X.indices, X.indptr), shape=X.shape)
+    X.check_format()
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X

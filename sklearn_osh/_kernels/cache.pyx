@@ -1,0 +1,130 @@
+"""A bounded store of kernel rows, for sources whose coefficients move again and again."""
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+from .._nogil cimport Buffer
+from .._simd.table cimport LANE_STEP, MAX_LANES, padded
+from .tiler cimport Tiler
+
+# Stored rows summed in one go: few enough streams for the processor to prefetch.
+cdef int ROWS_AT_ONCE = 16
+
+
+cdef inline Py_ssize_t stride_for(int n_rows) noexcept nogil:
+    # An odd number of steps, so that the same lane of each row does not map to one cache set.
+    return padded(n_rows) | LANE_STEP
+
+
+@cython.final
+cdef class RowCache:
+    """Holds kernel rows of one set of rows against itself, in at most `budget` bytes.
+
+    One thread makes a `request`; then any number may `expand` it, each over its own targets.
+    """
+
+    def __init__(self, budget):
+        self.budget = int(budget)
+        self.tables, self.requests = Buffer(), Buffer()
+
+    cdef bint holds(self, int n_sources, int n_rows, int itemsize) noexcept nogil:
+        return <size_t>n_sources * stride_for(n_rows) * itemsize <= self.budget
+
+    cdef int reset(self, int n_rows, int itemsize) except -1 nogil:
+        """Forget everything, and make ready for a set of `n_rows`."""
+        cdef size_t size
+        cdef int row
+        self.stride = stride_for(n_rows)
+        self.capacity = min(<size_t>n_rows, self.budget // (self.stride * itemsize))
+        self.n_used = self.hand = self.overflowed = 0
+        self.last_used = <int64_t*>self.tables.reserve(n_rows * (8 + 2 * sizeof(int)))
+        self.slots = <int*>(self.last_used + n_rows)
+        self.owners = self.slots + n_rows
+        for row in range(n_rows):
+            self.slots[row] = -1
+        size = self.capacity * self.stride * itemsize
+        if size > self.allocated:
+            self.allocate(size)
+        return 0
+
+    cdef int allocate(self, size_t size) except -1 with gil:
+        # NumPy asks for huge pages, which are several times quicker to touch first.
+        self.storage = None
+        self.allocated = min(2 * size, self.budget)
+        self.storage = np.empty(self.allocated + 64, dtype=np.uint8)
+        self.values = <char*>((<size_t>self.storage.ctypes.data + 63) & ~(<size_t>63))
+        return 0
+
+    cdef int request(
+        self, const int* rows, const int* positions, const double* weights, int count
+    ) except -1 nogil:
+        """Find or make a slot for each source, `rows[position]`. They must all fit at once."""
+        cdef int k, place, position, last = count
+        self.request_weights = <double*>self.requests.reserve(count * (8 + 2 * sizeof(int)))
+        self.request_rows = <int*>(self.request_weights + count)
+        self.request_slots = self.request_rows + count
+        self.n_requested, self.n_missing = count, 0
+        self.clock += 1
+        for k in range(count):
+            if self.slots[positions[k]] >= 0:
+                self.last_used[self.slots[positions[k]]] = self.clock
+        for k in range(count):
+            position = positions[k]
+            if self.slots[position] >= 0:
+                place = last = last - 1
+            else:
+                place = self.n_missing
+                self.n_missing += 1
+                self.slots[position] = self.evict()
+                self.owners[self.slots[position]] = position
+                self.last_used[self.slots[position]] = self.clock
+            self.request_rows[place], self.request_weights[place] = rows[position], weights[k]
+            self.request_slots[place] = self.slots[position]
+        return 0
+
+    cdef int evict(self) noexcept nogil:
+        """Return an unused slot, or else the next in turn that this request does not need."""
+        if self.n_used < self.capacity:
+            self.n_used += 1
+            return self.n_used - 1
+        self.overflowed = True
+        while self.last_used[self.hand] == self.clock:
+            self.hand = (self.hand + 1) % self.capacity
+        self.slots[self.owners[self.hand]] = -1
+        return self.hand
+
+    cdef int expand(
+        self, Tiler tiler, const int* rows, int start, int stop, double* totals
+    ) except -1 nogil:
+        """Add the requested sum to `totals[start:stop]`, first computing the missing rows there."""
+        cdef int itemsize = tiler.loops.itemsize, left = start, top, height, width, r
+        cdef const char* tile
+        while self.n_missing and left < stop:
+            tiler.load(rows + left, min(tiler.max_lanes, stop - left))
+            top = 0
+            while top < self.n_missing:
+                height = min(tiler.max_height, self.n_missing - top)
+                tile = tiler.tile(self.request_rows + top, height)
+                for r in range(height):
+                    memcpy(
+                        self.values + (self.request_slots[top + r] * self.stride + left) * itemsize,
+                        tile + r * tiler.width * itemsize, tiler.width * itemsize,
+                    )
+                top += height
+            left += tiler.n_lanes
+        top = 0
+        while top < self.n_requested:
+            height = min(ROWS_AT_ONCE, self.n_requested - top)
+            left = start
+            while left < stop:
+                width = padded(min(<int>MAX_LANES, stop - left))
+                tiler.loops.accumulate(
+                    self.request_weights + top, self.request_slots + top, height,
+                    self.values + <Py_ssize_t>left * itemsize, self.stride, width, totals + left,
+                )
+                left += width
+            top += height
+        return tiler.pulse.spend(<double>self.n_requested * (stop - start))

@@ -1,0 +1,96 @@
+"""The three kinds of kernel, each bound to some rows: for training, or as support vectors."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .functions import Function, Operand
+from .matrices import CallableMatrix, FormulaMatrix, KernelMatrix, Side, TableMatrix
+from .points import Points
+
+# A table is checked for symmetry on this many rows, to a precision that float32 values can meet.
+SYMMETRY_SAMPLE = 16
+SYMMETRY_TOLERANCE = 1e-5
+
+
+@dataclass(frozen=True)
+class FormulaKernel:
+    """A built-in kernel. Where that is harmless and saves digits, it moves the origin."""
+
+    function: Function
+    points: Points
+
+    @cached_property
+    def origin(self) -> NDArray[np.float64] | None:
+        return self.points.origin() if self.function.ignores_origin and len(self.points) else None
+
+    @cached_property
+    def centred(self) -> Points:
+        return self.points.shifted(self.origin)
+
+    @cached_property
+    def operand(self) -> Operand:
+        return Operand.of(self.function, self.centred)
+
+    def among(self, budget: float) -> KernelMatrix:
+        """Return the matrix of the rows against themselves."""
+        return FormulaMatrix(self.operand, self.operand)
+
+    def facing(self, X: Any) -> KernelMatrix:
+        """Return the matrix of the rows against new samples."""
+        samples = Points.of(X).shifted(self.origin)
+        return FormulaMatrix(self.operand, Operand.of(self.function, samples, self.operand))
+
+
+@dataclass(frozen=True)
+class TableKernel:
+    """A precomputed kernel, in which `rows` are positions in the training table."""
+
+    rows: NDArray[np.integer]
+    table: Any = None
+
+    def among(self, budget: float) -> KernelMatrix:
+        table, sample = self.table, self.rows[:: len(self.rows) // SYMMETRY_SAMPLE + 1]
+        across, down = table[sample], table[:, sample].T
+        if np.abs(across - down).max() > SYMMETRY_TOLERANCE * np.abs(across).max():
+            warnings.warn(
+                "The precomputed kernel is not symmetric, so (K + K.T) / 2 is fitted instead.",
+                stacklevel=2,
+            )
+            table = (table + table.T) / 2
+        return TableMatrix.among(table, self.rows)
+
+    def facing(self, X: Any) -> KernelMatrix:
+        return TableMatrix(X, Side.of(self.rows), Side.of(np.arange(len(X))))
+
+
+@dataclass(frozen=True)
+class CallableKernel:
+    """A function of two sets of samples, bound to some `rows` of `samples`."""
+
+    function: Callable[[Any, Any], Any]
+    samples: Any
+    rows: NDArray[np.integer]
+
+    def among(self, budget: float) -> KernelMatrix:
+        return CallableMatrix.among(self.function, self.samples, self.rows, budget)
+
+    def facing(self, X: Any) -> KernelMatrix:
+        targets = Side.of(np.arange(count_rows(X)))
+        return CallableMatrix(self.function, self.samples, X, Side.of(self.rows), targets)
+
+
+Kernel = FormulaKernel | TableKernel | CallableKernel
+
+
+def is_linear(kernel: Kernel) -> bool:
+    return isinstance(kernel, FormulaKernel) and kernel.function.name == "linear"
+
+
+def count_rows(X: Any) -> int:
+    return X.shape[0] if hasattr(X, "shape") else len(X)

@@ -1,0 +1,216 @@
+"""Tiles of the built-in kernels: inner products, with the kernel function applied behind them.
+
+Wide dense rows are multiplied by BLAS. Otherwise the lanes are laid out as a dense panel, a feature
+to a row, and each source adds up the panel's rows for its nonzero values. That skips zeros, and
+has none of BLAS's set-up when features are few.
+"""
+
+from libc.float cimport DBL_EPSILON
+from libc.stdlib cimport calloc, free
+from libc.string cimport memset
+
+from .._nogil cimport Buffer
+from .._simd.table cimport (
+    LANE_STEP, LINEAR, MAX_LANES, POLY, RBF, SIGMOID, Formula, Rows, columns_of,
+)
+from .rows cimport add_row, row_dot, rows_of, squared_distance
+from .tiler cimport Tiler
+
+FUNCTIONS = {"linear": LINEAR, "poly": POLY, "rbf": RBF, "sigmoid": SIGMOID}
+
+# Up to this many features a panel stays in the first-level cache, where it keeps up with BLAS.
+cdef int FEW_FEATURES = 96
+# Past this many, a panel holds only the features that its lanes use.
+cdef int MANY_FEATURES = 2048
+# Rows are gathered for BLAS; this many values bounds the copies.
+cdef int GATHERED_VALUES = 1 << 21
+# Below exp(-this), a kernel value is lost in any sum.
+cdef double NEGLIGIBLE_EXPONENT = 50
+
+
+def tile_shape(sources):
+    """Return whether BLAS multiplies these source points, and a tile's most lanes and rows."""
+    if sources.n_features > FEW_FEATURES and not sources.mostly_zero:
+        steps = GATHERED_VALUES // sources.n_features // LANE_STEP
+        side = min(max(steps, 1) * LANE_STEP, MAX_LANES)
+        return True, side, side
+    return False, 32 if sources.n_features > MANY_FEATURES else 64, 64
+
+
+cdef class ProductTiler(Tiler):
+    """Computes a `Function` between two `Operand`s of the same precision."""
+
+    cdef object operands
+    cdef Rows sources, targets
+    cdef const double[::1] source_terms, target_terms
+    cdef Formula formula
+    cdef double cancellation_limit
+    cdef bint by_blas, careful
+    cdef double[MAX_LANES] lane_terms
+    cdef Buffer lane_memory, row_memory
+    cdef const void* lane_values
+    # Each feature's row in the panel (0 is a row of zeros), or NULL if all features have one.
+    cdef int* slots
+    cdef double* normal
+
+    def __init__(self, function, sources, targets):
+        itemsize = sources.points.values.itemsize
+        self.by_blas, max_lanes, max_height = sources.tile_shape
+        products = sources.mean_length * (1 if self.by_blas or sources.points.dense else 2)
+        super().__init__(
+            sources, targets, single=itemsize == 4, max_lanes=max_lanes, max_height=max_height,
+            cost=(products + 12) * itemsize / 80,
+        )
+        self.operands = sources, targets
+        self.sources, self.targets = rows_of(sources.points), rows_of(targets.points)
+        self.source_terms, self.target_terms = sources.terms, targets.terms
+        self.formula = Formula(FUNCTIONS[function.name], function.degree, function.scale)
+        self.collapses = self.formula.function == LINEAR
+        self.cancellation_limit = function.cancellation_limit
+        self.careful = (
+            self.formula.function == RBF and itemsize == 8
+            and sources.largest_term + targets.largest_term > self.cancellation_limit
+        )
+        self.lane_memory, self.row_memory = Buffer(), Buffer()
+        if not self.by_blas and self.sources.n_features > MANY_FEATURES:
+            self.slots = <int*>zeros(self.sources.n_features, sizeof(int))
+
+    def __dealloc__(self):
+        free(self.slots)
+        free(self.normal)
+
+    cdef int load(self, const int* targets, int count) except -1 nogil:
+        cdef int lane
+        Tiler.load(self, targets, count)
+        for lane in range(self.width):
+            self.lane_terms[lane] = self.target_terms[targets[lane]] if lane < count else 0
+        if self.by_blas:
+            self.lane_values = self.gather(&self.targets, targets, count, self.lane_memory)
+        else:
+            self.lay_panel()
+        return 0
+
+    cdef const void* gather(
+        self, const Rows* rows, const int* which, int count, Buffer memory
+    ) except NULL nogil:
+        """Return the rows as a dense matrix: in place if they are one already, else a copy."""
+        cdef size_t size = <size_t>count * rows.n_features * self.loops.itemsize
+        cdef void* copy
+        cdef int r = 1
+        while r < count and rows.starts[which[r]] == rows.starts[which[r - 1]] + rows.n_features:
+            r += 1
+        if rows.dense and r == count:
+            return <const char*>rows.values + rows.starts[which[0]] * self.loops.itemsize
+        copy = memory.reserve(size)
+        if not rows.dense:
+            memset(copy, 0, size)
+        self.loops.scatter(rows, which, count, NULL, copy, rows.n_features, 1)
+        return copy
+
+    cdef int lay_panel(self) except -1 nogil:
+        cdef size_t n_rows = self.assign_slots() if self.slots else self.targets.n_features
+        cdef size_t size = n_rows * self.width * self.loops.itemsize
+        cdef void* panel = self.lane_memory.reserve(size)
+        memset(panel, 0, size)
+        self.loops.scatter(
+            &self.targets, self.lanes, self.n_lanes, self.slots, panel, 1, self.width
+        )
+        self.lane_values = panel
+        return 0
+
+    cdef int assign_slots(self) except -1 nogil:
+        """Give each feature that the lanes use a row of the panel, and return how many there are."""
+        cdef int* used = <int*>self.row_memory.reserve((self.sources.n_features + 2) * sizeof(int))
+        cdef const int* columns
+        cdef int lane, k, n_slots = 1
+        # `used` lists the features with a slot, after their count, so that they can be cleared.
+        if self.lane_values != NULL:
+            for k in range(1, used[0]):
+                self.slots[used[k]] = 0
+        for lane in range(self.n_lanes):
+            columns = columns_of(&self.targets, self.lanes[lane])
+            for k in range(self.targets.lengths[self.lanes[lane]]):
+                if self.slots[columns[k]] == 0:
+                    self.slots[columns[k]], used[n_slots] = n_slots, columns[k]
+                    n_slots += 1
+        used[0] = n_slots
+        return n_slots
+
+    cdef int fill(self, const int* sources, int count, void* tile) except -1 nogil:
+        cdef double[MAX_LANES] terms
+        cdef const void* values = self.lane_values
+        cdef int r
+        if self.by_blas:
+            if sources != self.lanes or count != self.n_lanes or not self.is_symmetric():
+                values = self.gather(&self.sources, sources, count, self.row_memory)
+            self.loops.multiply_dense(
+                values, count, self.lane_values, self.n_lanes, self.sources.n_features,
+                self.width, tile,
+            )
+        else:
+            self.loops.multiply_panel(
+                &self.sources, sources, count, self.slots, self.lane_values, self.width, tile
+            )
+        for r in range(count):
+            terms[r] = self.source_terms[sources[r]]
+        if self.careful:
+            self.apply_carefully(sources, terms, count, <double*>tile)
+        else:
+            self.loops.apply(&self.formula, terms, count, self.lane_terms, self.width, tile)
+        return 0
+
+    cdef inline bint is_symmetric(self) noexcept nogil:
+        return self.sources.starts == self.targets.starts
+
+    cdef void apply_carefully(
+        self, const int* sources, const double* terms, int count, double* tile
+    ) noexcept nogil:
+        """Apply the rbf, measuring directly where close rows far from the origin would cancel."""
+        cdef Formula plain_exp = Formula(RBF, 0, 1)
+        cdef double[MAX_LANES] no_terms
+        cdef double noise = (self.sources.n_features + 8) * DBL_EPSILON, norms, exponent
+        cdef int r, lane
+        for r in range(count):
+            for lane in range(self.n_lanes):
+                norms = -(terms[r] + self.lane_terms[lane])
+                exponent = self.formula.scale * tile[r * self.width + lane] - norms
+                if (
+                    exponent > -NEGLIGIBLE_EXPONENT - noise * norms
+                    and norms > self.cancellation_limit * (1 + exponent * exponent)
+                ):
+                    exponent = -0.5 * self.formula.scale * squared_distance(
+                        &self.sources, sources[r], &self.targets, self.lanes[lane]
+                    )
+                tile[r * self.width + lane] = exponent
+        memset(no_terms, 0, sizeof(no_terms))
+        self.loops.apply(&plain_exp, no_terms, count, no_terms, self.width, tile)
+
+    cdef int expand(
+        self, const int* sources, const double* weights, int n_sources,
+        const int* targets, int n_targets, double* totals,
+    ) except -1 nogil:
+        cdef const int* columns
+        cdef int r, k
+        if not self.collapses:
+            return Tiler.expand(self, sources, weights, n_sources, targets, n_targets, totals)
+        # Linear sources add up to one normal vector.
+        if self.normal == NULL:
+            self.normal = <double*>zeros(self.sources.n_features, sizeof(double))
+        for r in range(n_sources):
+            add_row(&self.sources, sources[r], weights[r], self.normal)
+        for r in range(n_targets):
+            totals[r] += row_dot(&self.targets, targets[r], self.normal)
+        for r in range(1 if self.sources.dense else n_sources):
+            columns = columns_of(&self.sources, sources[r])
+            for k in range(self.sources.lengths[sources[r]]):
+                self.normal[columns[k]] = 0
+        return self.pulse.spend(10 * self.cost * (n_sources + n_targets))
+
+
+cdef void* zeros(size_t count, size_t itemsize) except NULL nogil:
+    # Untouched pages cost nothing, so a table over millions of hashed features is cheap.
+    cdef void* memory = calloc(count, itemsize)
+    if memory == NULL:
+        with gil:
+            raise MemoryError(f"Could not allocate a table over {count} features.")
+    return memory

@@ -1,0 +1,114 @@
+"""Arithmetic on single float64 rows of `Points`, dense or sparse."""
+
+import numpy as np
+
+cimport cython
+from libc.limits cimport INT_MAX
+from libc.stdint cimport int64_t
+
+from .._simd.dispatch cimport loops
+from .._simd.table cimport Rows, columns_of
+
+
+cdef Rows rows_of(points) except *:
+    """Borrow the arrays of `points`, which must outlive the result."""
+    cdef const unsigned char[::1] values = points.values.view(np.uint8)
+    cdef const int[::1] columns = points.columns, lengths = points.lengths
+    cdef const int64_t[::1] starts = points.starts
+    cdef Rows rows
+    with cython.boundscheck(False):  # the arrays may be empty
+        rows.values, rows.columns = &values[0], &columns[0]
+        rows.starts, rows.lengths = &starts[0], &lengths[0]
+    rows.n_features, rows.dense = points.n_features, points.dense
+    return rows
+
+
+cdef inline const double* values_of(const Rows* rows, int row) noexcept nogil:
+    return <const double*>rows.values + rows.starts[row]
+
+
+cdef double row_dot(const Rows* rows, int row, const double* vector) noexcept nogil:
+    cdef const double* values = values_of(rows, row)
+    cdef const int* columns = columns_of(rows, row)
+    cdef double total = 0
+    cdef int k
+    if rows.dense:
+        return loops.dot(values, vector, rows.n_features)
+    for k in range(rows.lengths[row]):
+        total += values[k] * vector[columns[k]]
+    return total
+
+
+cdef void add_row(const Rows* rows, int row, double factor, double* vector) noexcept nogil:
+    cdef const double* values = values_of(rows, row)
+    cdef const int* columns = columns_of(rows, row)
+    cdef int k
+    if rows.dense:
+        loops.add_scaled(factor, values, vector, rows.n_features)
+        return
+    for k in range(rows.lengths[row]):
+        vector[columns[k]] += factor * values[k]
+
+
+cdef double squared_distance(const Rows* first, int i, const Rows* second, int j) noexcept nogil:
+    """Sum squared differences, which unlike |x|^2 + |z|^2 - 2 x.z cannot cancel."""
+    cdef const double* x = values_of(first, i)
+    cdef const double* z = values_of(second, j)
+    cdef const int* x_columns = columns_of(first, i)
+    cdef const int* z_columns = columns_of(second, j)
+    cdef int p = 0, q = 0, x_column, z_column
+    cdef double total = 0, difference
+    while p < first.lengths[i] or q < second.lengths[j]:
+        x_column = x_columns[p] if p < first.lengths[i] else INT_MAX
+        z_column = z_columns[q] if q < second.lengths[j] else INT_MAX
+        difference = (x[p] if x_column <= z_column else 0) - (z[q] if z_column <= x_column else 0)
+        total += difference * difference
+        p += x_column <= z_column
+        q += z_column <= x_column
+    return total
+
+
+def row_moments(points):
+    """Return each row's mean, sum of squares about that mean, and count of nonzeros."""
+    cdef Rows rows = rows_of(points)
+    result = np.empty((len(points), 3))
+    cdef double[:, ::1] out = result
+    cdef int row
+    with nogil:
+        for row in range(out.shape[0]):
+            loops.moments(values_of(&rows, row), rows.lengths[row], rows.n_features, &out[row, 0])
+    return result
+
+
+def nonzeros(points, counts):
+    """Return the rows' nonzero values in CSR form, given how many each row has."""
+    cdef Rows rows = rows_of(points)
+    bounds = np.zeros(len(points) + 1, dtype=np.int64)
+    bounds[1:] = np.cumsum(counts)
+    cdef int64_t total = bounds[len(points)], kept = 0
+    # Every value is written, and a zero is then overwritten: one spare place, and no branch.
+    all_values, all_columns = np.empty(total + 1), np.empty(total + 1, dtype=np.int32)
+    cdef double[::1] kept_values = all_values
+    cdef int[::1] kept_columns = all_columns
+    cdef const double* values
+    cdef const int* columns
+    cdef int row, k, n_rows = len(points)
+    with nogil:
+        for row in range(n_rows):
+            values, columns = values_of(&rows, row), columns_of(&rows, row)
+            for k in range(rows.lengths[row]):
+                kept_values[kept], kept_columns[kept] = values[k], columns[k]
+                kept += values[k] != 0 and kept < total
+    return all_values[:total], all_columns[:total], bounds
+
+
+def row_products(points, const double[::1] vector):
+    """Return each row's inner product with a vector."""
+    cdef Rows rows = rows_of(points)
+    result = np.empty(len(points))
+    cdef double[::1] out = result
+    cdef int row
+    with nogil:
+        for row in range(out.shape[0]):
+            out[row] = row_dot(&rows, row, &vector[0])
+    return result

@@ -1,0 +1,35 @@
+from .._nogil cimport Buffer, Pulse
+from .._simd.table cimport TileLoops
+
+cdef void transpose(
+    const double* block, Py_ssize_t stride, int height, int width,
+    double* out, Py_ssize_t out_stride,
+) noexcept nogil
+
+
+cdef class Tiler:
+    cdef const TileLoops* loops
+    cdef public Pulse pulse
+    # The most lanes and sources that a tile may have, and the cycles that one value takes.
+    cdef readonly int max_lanes, max_height
+    cdef readonly double cost
+    # Whether `expand` is so much cheaper than its kernel values that none is worth storing.
+    cdef bint collapses
+    cdef const double[::1] source_sizes, source_errors, target_sizes, target_errors
+    # The loaded targets, and their count padded to whole vectors.
+    cdef const int* lanes
+    cdef int n_lanes, width
+    cdef Buffer tile_memory
+
+    cdef int load(self, const int* targets, int count) except -1 nogil
+    cdef int fill(self, const int* sources, int count, void* tile) except -1 nogil
+    cdef const char* tile(self, const int* sources, int count) except NULL nogil
+    cdef int block(
+        self, const int* sources, int n_sources, const int* targets, int n_targets,
+        double* out, Py_ssize_t stride,
+    ) except -1 nogil
+    cdef int square(self, const int* rows, int n, double* out, Py_ssize_t stride) except -1 nogil
+    cdef int expand(
+        self, const int* sources, const double* weights, int n_sources,
+        const int* targets, int n_targets, double* totals,
+    ) except -1 nogil

@@ -1,0 +1,94 @@
+"""The answer for all pairs, in terms of the caller's data, and whether it keeps the promise."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+
+from .._dual.problem import Status
+from .._kernels.kernels import Kernel, is_linear
+from .classes import Classes
+from .ledger import Ledger
+from .linear import origin_terms
+from .training import Inseparable, Options, fit_pairs
+
+# A linear kernel is solved on centred rows but checked on the caller's, where rounding is larger.
+# The solver leaves this share of `tol` for it.
+OFFSET_ALLOWANCE = 0.75
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Coefficients on the rows that were fitted, and a certificate for each pair."""
+
+    coef: NDArray[np.float64]
+    certificates: NDArray[np.void]
+    converged: bool
+
+
+def solve(kernel: Kernel, classes: Classes, start: Any, options: Options) -> Solution:
+    """Fit all pairs from the coefficients `start`. Warn unless all are provably within `tol`."""
+    ledger, tol = Ledger(classes.layout, classes.ceilings, start), options.tol
+    is_offset = is_linear(kernel) and kernel.origin is not None  # type: ignore[union-attr]
+    if is_offset:
+        options = replace(options, tol=tol * (1 - OFFSET_ALLOWANCE))
+    try:
+        fit_pairs(kernel, ledger, options)
+    except Inseparable as error:
+        raise ValueError(
+            f"The {classes.name_pair(*error.args)} cannot be separated with this kernel, by any "
+            "margin that float64 can resolve, so C=inf has no solution. Use a finite C."
+        ) from None
+    certificates = ledger.certificates
+    if is_offset:
+        _restore_origin(kernel, ledger)
+    if not classes.layout.counts.all():
+        # A class without rows loses to any other, everywhere.
+        first, second = (classes.layout.counts[side] > 0 for side in classes.layout.pairs)
+        certificates["intercept"][~first], certificates["intercept"][~second] = -1, 1
+    if not (np.isfinite(certificates["intercept"]).all() and np.isfinite(ledger.coef).all()):
+        raise ValueError("The coefficients overflow float64. Lower C, or scale the data.")
+    excess = certificates["violation"] + certificates["rounding"] - tol
+    if not (converged := bool((excess <= 0).all())):
+        message = _shortfall(certificates, excess, classes, replace(options, tol=tol))
+        warnings.warn(message, ConvergenceWarning, stacklevel=5)
+    return Solution(ledger.coef, certificates, converged)
+
+
+def _restore_origin(kernel: Any, ledger: Ledger) -> None:
+    layout, certificates = ledger.layout, ledger.certificates
+    certificates["intercept"] -= origin_terms(kernel, layout, ledger.coef)
+    norms = np.sqrt(kernel.points.squared_norms)
+    rounding = np.finfo(float).eps * norms.mean() * layout.sums(ledger.coef, norms, absolute=True)
+    certificates["rounding"] = np.maximum(certificates["rounding"], rounding)
+
+
+def _shortfall(certificates: Any, excess: Any, classes: Classes, options: Options) -> str:
+    """Say how far the worst pair got, and what would help."""
+    pair = int(np.argmax(excess))
+    worst = certificates[pair]
+    names = classes.name_pair(*(side[pair] for side in classes.layout.pairs))
+    report = f"The KKT violation for {names} is {worst['violation']:.2g}"
+    if worst["status"] != Status.OUT_OF_STEPS:
+        report += (
+            f", but float64 rounding leaves it uncertain by {worst['rounding']:.2g}, so "
+            f"tol={options.tol:g} cannot be certified. Centre and scale the features (as "
+            "StandardScaler does), lower C, gamma or degree, or raise tol."
+        )
+    elif options.max_iter >= 0:
+        report += (
+            f" after max_iter={options.max_iter} steps, above tol={options.tol:g}. Raise max_iter, "
+            "or set it to -1."
+        )
+    else:
+        other = "" if options.solver == "auto" else "use solver='auto', "
+        report += (
+            f" after {worst['steps']} steps, above tol={options.tol:g}: the problem is "
+            f"ill-conditioned. Scale the features, {other}or lower C."
+        )
+    if len(excess) > 1:
+        report += f" {np.count_nonzero(~(excess <= 0))} of {len(excess)} pairs fall short."
+    return report

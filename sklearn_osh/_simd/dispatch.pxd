@@ -1,0 +1,3 @@
+from .table cimport Loops
+
+cdef Loops loops

@@ -1,0 +1,53 @@
+# The body of each instruction set's module: the loops, and their table.
+
+cimport scipy.linalg.cython_blas as blas
+from cpython.pycapsule cimport PyCapsule_New
+from libc.float cimport DBL_EPSILON, DBL_MIN
+from libc.math cimport M_LN2, M_LOG2E, fabs
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from .table cimport (
+    LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, RBF, SIGMOID,
+    Formula, Loops, Rows, TileLoops, columns_of,
+)
+
+cdef extern from "cpu.h":
+    enum: VECTOR_BYTES
+
+ctypedef fused real:
+    float
+    double
+
+ctypedef fused weight:
+    float
+    double
+
+include "products.pxi"
+include "functions.pxi"
+include "searches.pxi"
+
+
+cdef TileLoops tile_loops(real precision) noexcept:
+    # The table hides the precision behind void pointers, so that its callers are written once.
+    cdef TileLoops table
+    table.itemsize = sizeof(precision)
+    (<void**>&table.scatter)[0] = <void*>scatter[real]
+    (<void**>&table.multiply_panel)[0] = <void*>multiply_panel[real]
+    (<void**>&table.multiply_dense)[0] = <void*>multiply_dense[real]
+    (<void**>&table.apply)[0] = <void*>apply[real]
+    (<void**>&table.accumulate)[0] = <void*>accumulate[real]
+    (<void**>&table.widen)[0] = <void*>widen[real]
+    return table
+
+
+cdef Loops loops
+loops.single = tile_loops(<float>0)
+loops.double_ = tile_loops(<double>0)
+loops.dot = dot
+loops.add_scaled = add_scaled
+loops.moments = moments
+loops.step_and_find_riser = step_and_find_riser
+loops.find_partner = find_partner
+
+table = PyCapsule_New(&loops, NULL, NULL)

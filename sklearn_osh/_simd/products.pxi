@@ -1,0 +1,174 @@
+# Inner products and weighted sums.
+
+cdef enum:
+    # Eight vectors of partial sums hide the latency of a multiply-add and still fit in registers.
+    SUM_BYTES = 8 * VECTOR_BYTES
+    # Partial sums of a reduction. Written out, as the compiler may not reorder additions.
+    PARTIALS = 32
+
+
+cdef inline void combine_lanes(
+    int lanes, const weight* weights, const int* picks, int count, const int* slots,
+    const real* tile, Py_ssize_t stride, real* out,
+) noexcept nogil:
+    # `lanes` is a constant at each call, so `sums` stays in registers.
+    cdef real[64] sums
+    cdef const real* row
+    cdef real factor
+    cdef int k, lane
+    for lane in range(lanes):
+        sums[lane] = 0
+    for k in range(count):
+        factor = <real>weights[k]
+        row = tile + (picks[k] if slots == NULL else slots[picks[k]]) * stride
+        for lane in range(lanes):
+            sums[lane] += factor * row[lane]
+    for lane in range(lanes):
+        out[lane] = sums[lane]
+
+
+cdef inline void combine(
+    const weight* weights, const int* picks, int count, const int* slots,
+    const real* tile, Py_ssize_t stride, int width, real* out,
+) noexcept nogil:
+    """out = sum of weights[k] * tile[slots[picks[k]]], or of tile[picks[k]] without slots."""
+    cdef int done = 0
+    while width - done >= 64 and 64 * sizeof(real) <= SUM_BYTES:
+        combine_lanes(64, weights, picks, count, slots, tile + done, stride, out + done)
+        done += 64
+    while width - done >= 32 and 32 * sizeof(real) <= SUM_BYTES:
+        combine_lanes(32, weights, picks, count, slots, tile + done, stride, out + done)
+        done += 32
+    while done < width:
+        combine_lanes(LANE_STEP, weights, picks, count, slots, tile + done, stride, out + done)
+        done += LANE_STEP
+
+
+cdef void scatter(
+    const Rows* rows, const int* which, int count, const int* slots,
+    real* out, Py_ssize_t row_stride, Py_ssize_t column_stride,
+) noexcept nogil:
+    """Write the stored values of some rows into `out`, column j at slots[j] if there are slots."""
+    cdef const real* values
+    cdef const int* columns
+    cdef int r, k, column
+    for r in range(count):
+        values = <const real*>rows.values + rows.starts[which[r]]
+        columns = columns_of(rows, which[r])
+        if rows.dense and column_stride == 1:
+            memcpy(out + r * row_stride, values, rows.n_features * sizeof(real))
+            continue
+        for k in range(rows.lengths[which[r]]):
+            column = columns[k] if slots == NULL else slots[columns[k]]
+            out[r * row_stride + column * column_stride] = values[k]
+
+
+cdef void multiply_panel(
+    const Rows* rows, const int* which, int count, const int* slots,
+    const real* panel, int width, real* tile,
+) noexcept nogil:
+    """Fill a tile with the products of some rows and a panel, which has a feature to a row."""
+    cdef const real* values
+    cdef int r
+    for r in range(count):
+        values = <const real*>rows.values + rows.starts[which[r]]
+        combine(
+            values, columns_of(rows, which[r]), rows.lengths[which[r]], slots,
+            panel, width, width, tile + r * width,
+        )
+
+
+cdef void multiply_dense(
+    real* rows, int height, real* lanes, int n_lanes, int n_features, int width, real* tile
+) noexcept nogil:
+    """Fill a tile with the products of two dense row-major matrices, by BLAS."""
+    cdef real one = 1, zero = 0
+    cdef int r, lane
+    if real is float:
+        gemm, syrk = blas.sgemm, blas.ssyrk
+    else:
+        gemm, syrk = blas.dgemm, blas.dsyrk
+    if rows == lanes and height == n_lanes:
+        syrk("U", "T", &height, &n_features, &one, rows, &n_features, &zero, tile, &width)
+        for r in range(height):
+            for lane in range(r):
+                tile[lane * width + r] = tile[r * width + lane]
+    else:
+        gemm(
+            "T", "N", &n_lanes, &height, &n_features, &one, lanes, &n_features,
+            rows, &n_features, &zero, tile, &width,
+        )
+    for r in range(height):
+        for lane in range(n_lanes, width):
+            tile[r * width + lane] = 0
+
+
+cdef void accumulate(
+    const double* weights, const int* picks, int count,
+    const real* tile, Py_ssize_t stride, int width, double* totals,
+) noexcept nogil:
+    """Add a weighted sum of a tile's rows to `totals`."""
+    cdef real[MAX_LANES] sums
+    cdef int lane
+    combine(weights, picks, count, NULL, tile, stride, width, &sums[0])
+    for lane in range(width):
+        totals[lane] += sums[lane]
+
+
+cdef void widen(const real* values, int count, double* out) noexcept nogil:
+    cdef int k
+    for k in range(count):
+        out[k] = values[k]
+
+
+cdef inline double total(double* partials) noexcept nogil:
+    cdef int k
+    for k in range(8):
+        partials[k] = (partials[k] + partials[k + 8]) + (partials[k + 16] + partials[k + 24])
+    for k in range(4):
+        partials[k] += partials[k + 4]
+    return (partials[0] + partials[2]) + (partials[1] + partials[3])
+
+
+cdef double dot(const double* x, const double* y, Py_ssize_t count) noexcept nogil:
+    # Not BLAS's, whose call costs more than the short products that solvers make by the million.
+    cdef double[PARTIALS] partials
+    cdef double rest = 0
+    cdef Py_ssize_t block, k, whole = count // PARTIALS
+    for k in range(whole * PARTIALS, count):
+        rest += x[k] * y[k]
+    if whole == 0:
+        return rest
+    for k in range(PARTIALS):
+        partials[k] = 0
+    for block in range(whole):
+        for k in range(PARTIALS):
+            partials[k] += x[block * PARTIALS + k] * y[block * PARTIALS + k]
+    return total(partials) + rest
+
+
+cdef void add_scaled(double factor, const double* x, double* y, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(count):
+        y[k] += factor * x[k]
+
+
+cdef void moments(const double* values, int count, int n_features, double* out) noexcept nogil:
+    """Write a row's mean, its sum of squares about that mean, and how many values are not zero."""
+    cdef double[MAX_LANES] piece
+    cdef double mean = 0, squares
+    cdef int64_t nonzeros = 0
+    cdef int part, size, k, n_parts = (count + MAX_LANES - 1) // MAX_LANES
+    for k in range(min(count, MAX_LANES)):
+        piece[k] = 1
+    for part in range(n_parts):
+        mean += dot(values + part * MAX_LANES, piece, min(count - part * MAX_LANES, MAX_LANES))
+    mean /= n_features
+    squares = (n_features - count) * mean * mean
+    for part in range(n_parts):
+        size = min(count - part * MAX_LANES, MAX_LANES)
+        for k in range(size):
+            piece[k] = values[part * MAX_LANES + k] - mean
+            nonzeros += values[part * MAX_LANES + k] != 0
+        squares += dot(piece, piece, size)
+    out[0], out[1], out[2] = mean, squares, nonzeros

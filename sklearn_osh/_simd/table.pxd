@@ -1,0 +1,71 @@
+# What the vector loops take, and the table through which they are called.
+#
+# A tile is a row-major array of floats or doubles. Its columns, the lanes, lie along the vectors;
+# its width is a multiple of LANE_STEP.
+
+from libc.stdint cimport int64_t
+
+cdef enum:
+    LANE_STEP = 16
+    MAX_LANES = 256
+    # A search packs the row's number into the low bits of its value; see searches.pxi.
+    INDEX_BITS = 14
+    MAX_SEARCH = 1 << INDEX_BITS
+
+cdef enum Function:
+    LINEAR
+    POLY
+    RBF
+    SIGMOID
+
+# Rows of a dense or CSR matrix. Dense rows all share one list of columns: 0, 1, 2, ...
+cdef struct Rows:
+    const void* values
+    const int* columns
+    const int64_t* starts
+    const int* lengths
+    int n_features
+    bint dense
+
+# With t = scale * product + row_term + lane_term: t, t ** degree, exp(min(t, 0)) or tanh(t).
+cdef struct Formula:
+    Function function
+    int degree
+    double scale
+
+# Loops over tiles of one precision. They are documented where they are written.
+cdef struct TileLoops:
+    int itemsize
+    void (*scatter)(
+        const Rows*, const int*, int, const int*, void*, Py_ssize_t, Py_ssize_t
+    ) noexcept nogil
+    void (*multiply_panel)(
+        const Rows*, const int*, int, const int*, const void*, int, void*
+    ) noexcept nogil
+    void (*multiply_dense)(const void*, int, const void*, int, int, int, void*) noexcept nogil
+    void (*apply)(const Formula*, const double*, int, const double*, int, void*) noexcept nogil
+    void (*accumulate)(
+        const double*, const int*, int, const void*, Py_ssize_t, int, double*
+    ) noexcept nogil
+    void (*widen)(const void*, int, double*) noexcept nogil
+
+cdef struct Loops:
+    TileLoops single
+    TileLoops double_
+    double (*dot)(const double*, const double*, Py_ssize_t) noexcept nogil
+    void (*add_scaled)(double, const double*, double*, Py_ssize_t) noexcept nogil
+    void (*moments)(const double*, int, int, double*) noexcept nogil
+    int (*step_and_find_riser)(
+        int, double, const double*, const double*, const double*, double, double*
+    ) noexcept nogil
+    int (*find_partner)(
+        int, int, const double*, const double*, const double*, const double*, double*
+    ) noexcept nogil
+
+
+cdef inline const int* columns_of(const Rows* rows, int row) noexcept nogil:
+    return rows.columns if rows.dense else rows.columns + rows.starts[row]
+
+
+cdef inline int padded(int count) noexcept nogil:
+    return (count + LANE_STEP - 1) // LANE_STEP * LANE_STEP
