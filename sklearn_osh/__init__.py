@@ -1,5 +1,6 @@
 """Support vector classification and view-based object recognition for scikit-learn."""
 
+from . import _built  # noqa: F401
 from ._estimators.classifier import OSHClassifier
 from ._estimators.tournament import TournamentMulticlass
 from ._image.block_average import BlockAverage
