@@ -4,9 +4,19 @@ from . import _built  # noqa: F401
 from ._estimators.classifier import OSHClassifier
 from ._estimators.tournament import TournamentMulticlass
 from ._image.block_average import BlockAverage
+from ._image.noise_corrupter import NoiseCorrupter
+from ._image.occluder import Occluder
+from ._image.shift_corrupter import ShiftCorrupter
 
 __version__ = "0.1.0"
-__all__ = ["BlockAverage", "OSHClassifier", "TournamentMulticlass"]
+__all__ = [
+    "BlockAverage",
+    "NoiseCorrupter",
+    "OSHClassifier",
+    "Occluder",
+    "ShiftCorrupter",
+    "TournamentMulticlass",
+]
 
 # Stored models name these classes by their public home, so the inside is free to move.
 for _name in __all__:

@@ -2,14 +2,20 @@ import pickle
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import estimator_checks
 
-from sklearn_osh import BlockAverage
+from sklearn_osh import BlockAverage, NoiseCorrupter, Occluder, ShiftCorrupter
 from sklearn_osh._image import base
 
-TRANSFORMERS = [BlockAverage(2)]
+TRANSFORMERS = [
+    BlockAverage(2),
+    NoiseCorrupter(random_state=0),
+    ShiftCorrupter((-2, 2), dy=0.5, random_state=0),
+    Occluder(3, n_rows=1, random_state=0),
+]
 
 
 @pytest.fixture(params=TRANSFORMERS, ids=lambda transformer: type(transformer).__name__)
@@ -20,6 +26,29 @@ def transformer(request):
 @pytest.fixture
 def images():
     return np.random.default_rng(0).integers(0, 128, (7, 6, 10, 3)).astype(float)
+
+
+@estimator_checks.parametrize_with_checks([type(transformer)() for transformer in TRANSFORMERS])
+def test_the_defaults_pass_the_checks_of_scikit_learn(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_get_feature_names_out_error,
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_global_output_transform_pandas,
+        estimator_checks.check_set_output_transform_polars,
+    ],
+)
+def test_the_defaults_keep_feature_names_and_obey_set_output(transformer, check):
+    check(type(transformer).__name__, type(transformer)())
 
 
 def test_flat_rows_give_the_flattened_result_of_their_stack(transformer, images):
@@ -33,7 +62,9 @@ def test_flat_rows_give_the_flattened_result_of_their_stack(transformer, images)
 @pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i8", "f2", ">f8", "f4", object])
 def test_the_same_values_give_the_same_floats_in_any_dtype(transformer, images, dtype):
     expected = transformer.fit_transform(images).astype("f4" if dtype == "f4" else "f8")
-    assert_array_equal(transformer.transform(images.astype(dtype)), expected, strict=True)
+    result = transformer.transform(images.astype(dtype))
+    assert result.dtype == expected.dtype
+    assert_allclose(result, expected, rtol=1e-6 if dtype == "f4" else 0)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,70 @@
+"""A seed for each image, made from its values, so that batching does not change its fate."""
+
+import numpy as np
+
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
+
+from .chance cimport scramble
+from .pixels cimport pixel
+
+cdef enum:
+    LANES = 8  # chains of multiplications that the processor can overlap
+    CHUNK = 32  # values converted to double at a time, in a loop that vectorises
+
+
+def hash_images(const pixel[:, :, :, ::1] images, uint64_t seed, uint64_t[::1] out):
+    """Write a hash of each image's values, the same whichever dtype holds them."""
+    cdef Py_ssize_t size = images.shape[1] * images.shape[2] * images.shape[3], image
+    with nogil:
+        for image in range(images.shape[0]):
+            out[image] = hash_values(&images[image, 0, 0, 0], size, seed)
+
+
+cdef inline uint64_t hash_values(
+    const pixel* values, Py_ssize_t size, uint64_t seed
+) noexcept nogil:
+    cdef uint64_t[LANES] lanes
+    cdef Py_ssize_t chunk, lane
+    for lane in range(LANES):
+        lanes[lane] = seed
+    for chunk in range(size // CHUNK):
+        absorb(lanes, values + chunk * CHUNK, CHUNK)
+    if size % CHUNK:
+        absorb(lanes, values + size - size % CHUNK, size % CHUNK)
+    for lane in range(LANES):
+        seed = scramble(seed ^ lanes[lane])
+    return seed
+
+
+cdef inline void absorb(uint64_t* lanes, const pixel* values, Py_ssize_t count) noexcept nogil:
+    cdef double[CHUNK] doubles
+    cdef uint64_t word
+    cdef Py_ssize_t x, lane
+    for x in range(count):
+        doubles[x] = values[x] + <pixel>0  # the sum makes -0.0 into 0.0
+    for x in range(count, CHUNK):
+        doubles[x] = 0
+    for x in range(CHUNK // LANES):
+        for lane in range(LANES):
+            memcpy(&word, &doubles[x * LANES + lane], sizeof(word))
+            word ^= lanes[lane]
+            # Products carry upwards only, and small integers differ in a double's top bits alone.
+            lanes[lane] = (word << 32 | word >> 32) * 0xD6E8FEB86659FD93ULL
+
+
+def separate_repeats(const uint64_t[::1] hashes):
+    """Return seeds that depend on each hash and on how many equal ones precede it."""
+    # An open-addressed table, at most half full, of the last place where each hash was seen.
+    cdef Py_ssize_t n_slots = 2 << int(hashes.shape[0]).bit_length(), image, slot
+    cdef Py_ssize_t[::1] last = np.full(n_slots, -1, np.intp)
+    result = np.empty(hashes.shape[0], np.uint64)
+    cdef uint64_t[::1] seeds = result
+    with nogil:
+        for image in range(hashes.shape[0]):
+            slot = hashes[image] & (n_slots - 1)
+            while last[slot] >= 0 and hashes[last[slot]] != hashes[image]:
+                slot = (slot + 1) & (n_slots - 1)
+            seeds[image] = hashes[image] if last[slot] < 0 else scramble(seeds[last[slot]] + 1)
+            last[slot] = image
+    return result
