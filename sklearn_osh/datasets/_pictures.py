@@ -9,6 +9,19 @@ from tqdm.auto import tqdm
 
 from ._extra import import_extra
 
+# Pillow recognises these, but they hold data, video or drawings, which it cannot decode alone.
+NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
+# Cameras save these, so they must be read or reported even where Pillow does not list them.
+CAMERA_SUFFIXES = {".avif", ".heic", ".heif", ".mpo"}
+
+
+def picture_suffixes() -> set[str]:
+    """Return the extensions of picture files, in lower case."""
+    Image = import_extra("PIL.Image")
+    formats = Image.registered_extensions()
+    readable = Image.OPEN.keys() - NOT_PICTURES
+    return {suffix for suffix, name in formats.items() if name in readable} | CAMERA_SUFFIXES
+
 
 def read_pictures(
     files: Sequence[Any], *, color: bool, size: tuple[int, int] | None = None, verbose: bool = False

@@ -4,10 +4,9 @@ import sys
 WITHOUT_THE_EXTRA = """
 import sys
 sys.modules.update(PIL=None, pooch=None, matplotlib=None)
-from pathlib import Path
-from sklearn_osh.datasets import _pictures, split_views
+from sklearn_osh.datasets import load_image_folder, split_views
 print(split_views([0, 5]))
-_pictures.read_picture(Path("any.png"), color=False)
+load_image_folder(".")
 """
 
 
