@@ -5,7 +5,7 @@ import numpy as np
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from .chance cimport scramble
+from .chance cimport draw_bits, scramble
 from .pixels cimport pixel
 
 cdef enum:
@@ -16,25 +16,27 @@ cdef enum:
 def hash_images(const pixel[:, :, :, ::1] images, uint64_t seed, uint64_t[::1] out):
     """Write a hash of each image's values, the same whichever dtype holds them."""
     cdef Py_ssize_t size = images.shape[1] * images.shape[2] * images.shape[3], image
+    cdef uint64_t[LANES] keys = [draw_bits(&seed) for _ in range(LANES)]
     with nogil:
         for image in range(images.shape[0]):
-            out[image] = hash_values(&images[image, 0, 0, 0], size, seed)
+            out[image] = hash_values(&images[image, 0, 0, 0], size, keys)
 
 
 cdef inline uint64_t hash_values(
-    const pixel* values, Py_ssize_t size, uint64_t seed
+    const pixel* values, Py_ssize_t size, const uint64_t* keys
 ) noexcept nogil:
     cdef uint64_t[LANES] lanes
+    cdef uint64_t total = 0
     cdef Py_ssize_t chunk, lane
     for lane in range(LANES):
-        lanes[lane] = seed
+        lanes[lane] = keys[lane]
     for chunk in range(size // CHUNK):
         absorb(lanes, values + chunk * CHUNK, CHUNK)
     if size % CHUNK:
         absorb(lanes, values + size - size % CHUNK, size % CHUNK)
     for lane in range(LANES):
-        seed = scramble(seed ^ lanes[lane])
-    return seed
+        total += scramble(lanes[lane])
+    return total
 
 
 cdef inline void absorb(uint64_t* lanes, const pixel* values, Py_ssize_t count) noexcept nogil:
