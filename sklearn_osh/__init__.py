@@ -1,6 +1,7 @@
 """Support vector classification and view-based object recognition for scikit-learn."""
 
 from . import _built  # noqa: F401
+from ._estimators.augmented import AugmentedClassifier
 from ._estimators.classifier import OSHClassifier
 from ._estimators.tournament import TournamentMulticlass
 from ._image.block_average import BlockAverage
@@ -10,6 +11,7 @@ from ._image.shift_corrupter import ShiftCorrupter
 
 __version__ = "0.1.0"
 __all__ = [
+    "AugmentedClassifier",
     "BlockAverage",
     "NoiseCorrupter",
     "OSHClassifier",
