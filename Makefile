@@ -16,7 +16,7 @@ test: $(VENV)/.built $(VENV)/.extra-test
 lint: $(VENV)/.built $(VENV)/.extra-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint sklearn_osh
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint sklearn_osh
 	$(BIN)/mypy
 
 # make bench ONLY="coil digits" keeps the workloads that match any of the words.

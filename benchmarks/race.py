@@ -123,7 +123,9 @@ def main():
             continue
         results = {OURS: measure(number, OURS, None)}
         for name in () if options.alone or results[OURS]["skipped"] else workload.peers:
-            results[name] = measure(number, name, None if name in workload.uncapped else options.cap)
+            results[name] = measure(
+                number, name, None if name in workload.uncapped else options.cap
+            )
         report(workload, results)
         records.append({"group": workload.group, "name": workload.name, "results": results})
     report_means(records)

@@ -57,7 +57,12 @@ class _BlasLimit:
 
     def _set(self, counts: list[int]) -> None:
         for library, count in zip(self._libraries, counts, strict=True):
+            # From threadpoolctl 3.8, OpenBLAS heeds only the thread that last set its limit, but
+            # the first holder and the last may be any two.
+            let_go = getattr(library, "clear_controlling_thread", lambda force: None)
+            let_go(force=True)
             library.set_num_threads(count)
+            let_go(force=True)
 
 
 _blas_limit = _BlasLimit()

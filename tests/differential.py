@@ -22,7 +22,9 @@ def random_problem(seed):
     rng = np.random.default_rng(seed)
     n_classes, n_features = rng.choice([2, 2, 3, 5]), int(10 ** rng.uniform(0, 2.2))
     n_rows, rank = int(10 ** rng.uniform(1, 3.2)), rng.integers(1, n_features + 1)
-    y = np.append(np.arange(n_classes), rng.choice(n_classes, n_rows, p=rng.dirichlet([2] * n_classes)))
+    y = np.append(
+        np.arange(n_classes), rng.choice(n_classes, n_rows, p=rng.dirichlet([2] * n_classes))
+    )
     X = 10 ** rng.uniform(-1, 1) * rng.standard_normal((n_classes, rank))[y]
     X = (X + rng.standard_normal(X.shape)) @ rng.standard_normal((rank, n_features)) / np.sqrt(rank)
     if rng.random() < 0.3:

@@ -26,7 +26,11 @@ class Pair(NamedTuple):
 
     def violation(self, ceilings):
         """The gap of the maximal violating pair of rows."""
-        alpha, gradient, ceilings = self.signs * self.coef, self.signs - self.sums, ceilings[self.rows]
+        alpha, gradient, ceilings = (
+            self.signs * self.coef,
+            self.signs - self.sums,
+            ceilings[self.rows],
+        )
         grows, shrinks = alpha < ceilings * (1 - 1e-12), alpha > 0
         rises = np.where(self.signs > 0, grows, shrinks)
         falls = np.where(self.signs > 0, shrinks, grows)

@@ -13,7 +13,9 @@ import sklearn_osh
 
 ESTIMATORS = [getattr(sklearn_osh, name)() for name in sklearn_osh.__all__]
 TRANSFORMERS = [estimator for estimator in ESTIMATORS if hasattr(estimator, "transform")]
-MODULES = [importlib.import_module(f"sklearn_osh{part}") for part in ("", ".datasets", ".inspection")]
+MODULES = [
+    importlib.import_module(f"sklearn_osh{part}") for part in ("", ".datasets", ".inspection")
+]
 PUBLIC = [getattr(module, name) for module in MODULES for name in module.__all__]
 
 

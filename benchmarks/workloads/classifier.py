@@ -43,7 +43,9 @@ def scale_gamma(X):
 def race(group, name, load, uncapped=(), **settings):
     name = ", ".join([name, *(f"{key}={value}" for key, value in settings.items())])
     ours, *peers = (partial(fit_and_predict, who, settings) for who in CLASSIFIERS)
-    return Workload(group, name, load, ours, dict(zip(["SVC", "intelex"], peers, strict=True)), uncapped)
+    return Workload(
+        group, name, load, ours, dict(zip(["SVC", "intelex"], peers, strict=True)), uncapped
+    )
 
 
 def synthetic(n_rows, n_features, **settings):

@@ -75,6 +75,8 @@ cdef class Pivoting:
         cdef int64_t steps = 0
         cdef Survey survey
         cdef Move outcome
+        # Unequal gradients in the basis can turn a driver against its own bound.
+        cdef bint must_balance = True
         self.start(dual, kernel, stride)
         while steps < max_steps:
             survey = dual.survey()
@@ -93,15 +95,20 @@ cdef class Pivoting:
             if driver < 0 or not infeasibility(dual, driver, reference, survey.mass, tolerance) > 0:
                 driver = worst_row
 
-            if imbalance > worst / 16 and refinements < MAX_REFINEMENTS:
+            if self.basis.n > 1 and refinements < MAX_REFINEMENTS and (
+                must_balance or imbalance > worst / 16
+            ):
                 self.basis.balance(dual.gradient, self.direction)
-                outcome = self.advance(dual, self.basis.n)
-                refinements += outcome != BLOCKED
+                must_balance = self.advance(dual, self.basis.n) == BLOCKED
+                refinements += not must_balance
             elif driver >= 0:
                 self.basis.offset(driver, self.direction)
                 outcome = self.advance(dual, self.basis.n + 1)
-                if outcome == STUCK:
-                    break
+                must_balance = outcome == STUCK
+                if must_balance:
+                    if refinements or self.basis.n == 1:
+                        break
+                    continue
                 if outcome == FULL:
                     self.basis.add(driver, self.curvature)
                 if outcome == FULL or not is_free(dual, driver):

@@ -392,7 +392,9 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         elif name == "precomputed":
             kernel = TableKernel(self.support_)
         else:
-            kernel = FormulaKernel(Function(**self._fitted_kernel), Points.of(self.support_vectors_))
+            kernel = FormulaKernel(
+                Function(**self._fitted_kernel), Points.of(self.support_vectors_)
+            )
         size = 8 * layout.n_pairs * self.support_vectors_.shape[1]
         keeps_normals = self._is_linear and size <= self.cache_size * MEGABYTE
         w = normals(kernel, layout, coef, self.n_jobs) if keeps_normals else None
@@ -407,7 +409,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
     def _pair_model(self, a: int, b: int) -> "OSHClassifier":
         """Return the two-class model of the classes at places a < b."""
         judge, model = self._judge, object.__new__(type(self))
-        vars(model).update(vars(self))
+        model.__dict__ = dict(vars(self))
         lines, rows = judge.layout.cells(a, b)
         coef = judge.coef[lines, rows]
         rows, coef, pair = rows[coef != 0], coef[coef != 0], [judge.layout.number(a, b)]

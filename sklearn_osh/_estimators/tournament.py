@@ -30,7 +30,9 @@ def _has_scores(tournament: "TournamentMulticlass") -> bool:
     return hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")
 
 
-class TournamentMulticlass(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+class TournamentMulticlass(
+    DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator
+):
     """A two-class model for each pair of classes, and a knockout tournament to predict.
 
     A sample plays n_classes - 1 matches, not one for every pair. Classes enter in the order of
@@ -187,7 +189,7 @@ class TournamentMulticlass(DefaultEstimatorMixin, MetaEstimatorMixin, Classifier
         model.verbose = model.verbose or self.verbose
         self._shared = model.fit(X, y, sample_weight)
         for name in ("classes_", "n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
             if hasattr(model, name):
                 setattr(self, name, getattr(model, name))
 
@@ -221,7 +223,9 @@ class TournamentMulticlass(DefaultEstimatorMixin, MetaEstimatorMixin, Classifier
             return delayed(_fit)(estimator, samples, y[rows], arguments)
 
         with progress_bar("Fitting", len(pairs), self.verbose) as advance:
-            for model in Parallel(self.n_jobs, return_as="generator")(itertools.starmap(task, pairs)):
+            for model in Parallel(self.n_jobs, return_as="generator")(
+                itertools.starmap(task, pairs)
+            ):
                 self._separate.append(model)
                 advance(1)
 

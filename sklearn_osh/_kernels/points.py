@@ -76,8 +76,9 @@ class Points:
         shares, means = weights / weights.sum(), self.moments[:, 0]
         with np.errstate(over="ignore", invalid="ignore"):
             offsets = means - means[0]
-            offsets -= shares @ offsets
-            return float(shares @ (self.moments[:, 1] / self.n_features + offsets**2))
+            # Not BLAS's dot product, whose last digit depends on its threads.
+            offsets -= (shares * offsets).sum()
+            return float((shares * (self.moments[:, 1] / self.n_features + offsets**2)).sum())
 
     def take(self, rows: NDArray[np.integer]) -> "Points":
         taken = replace(self, starts=self.starts[rows], lengths=self.lengths[rows])

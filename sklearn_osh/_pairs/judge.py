@@ -117,11 +117,11 @@ class Judge:
 
     def _referees(self, X: Any, team: Team) -> Referees:
         """Return a function that makes a referee for these samples, a rough one if it may."""
-        source = self.kernel.facing(X) if self.normals is None else Points.of(X)
+        source: Any = self.kernel.facing(X) if self.normals is None else Points.of(X)
 
         def make(may_be_rough: bool) -> Referee:
             referee: Referee
-            if isinstance(source, Points):
+            if self.normals is not None:
                 referee = LinearReferee(source, self.normals, self.intercepts, self._n_classes)
             else:
                 masses = self._masses if may_be_rough else None

@@ -51,7 +51,7 @@ class Knockout:
         pairs, starts = np.unique(keys[order], return_index=True)
         groups = np.split(order // firsts.shape[1], starts[1:])
         fixtures = [
-            (*divmod(pair, self.n_classes), samples)
+            (pair // self.n_classes, pair % self.n_classes, samples)
             for pair, samples in zip(pairs.tolist(), groups, strict=True)
         ]
         scores = np.full(firsts.shape, np.inf)

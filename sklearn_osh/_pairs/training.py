@@ -63,7 +63,7 @@ def fit_pairs(kernel: Kernel, ledger: Ledger, options: Options) -> None:
     """Solve every pair of classes that have rows, starting from the ledger's coefficients."""
     counts = ledger.layout.counts
     _check_size(kernel, int(np.sort(counts)[-2:].sum()), options.solver)
-    n_live = np.count_nonzero(counts)
+    n_live = int(np.count_nonzero(counts))
     # A user's function need not be safe on threads.
     n_jobs = 1 if isinstance(kernel, CallableKernel) else options.n_jobs
     with (
@@ -219,7 +219,7 @@ class _LargePairWorker:
         return self.attempt(a, b, method=Method.PIVOTING)
 
     def by_smo_if_separable(self, a: int, b: int) -> int:
-        """SMO cannot tell a narrow margin from none, so at a stall pivoting is asked which it is."""
+        """SMO cannot tell a narrow margin from none, so at a stall pivoting is asked."""
         status = self.attempt(a, b, stop_on_stall=True)
         if status != Status.STALLED:
             return status

@@ -9,6 +9,8 @@ RGB = np.random.default_rng(0).integers(0, 256, (6, 8, 3), dtype=np.uint8)
 COLOUR = Image.fromarray(RGB)
 GREY = COLOUR.convert("L")
 LUMA = np.asarray(GREY)
+PALETTED = Image.fromarray(np.arange(48, dtype=np.uint8).reshape(6, 8))
+PALETTED.putpalette(RGB.tobytes())
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def reread(tmp_path):
     [("RGB", "bmp"), ("RGB", "tga"), ("RGBA", "png"), ("CMYK", "tif"), ("P", "gif"), ("P", "png")],
 )
 def test_colour_modes_give_the_pixels_of_a_clean_png(reread, mode, suffix):
-    picture = COLOUR.quantize() if mode == "P" else COLOUR.convert(mode)
+    picture = PALETTED if mode == "P" else COLOUR.convert(mode)
     assert_array_equal(reread(picture, suffix, color=True), RGB, strict=True)
     assert_array_equal(reread(picture, suffix), LUMA, strict=True)
 

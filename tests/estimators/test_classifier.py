@@ -18,9 +18,9 @@ from tests.problems import KERNELS, SIZES, blobs, counts
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("sizes", SIZES)
 def test_model_and_predictions_equal_svcs(kernel, sizes):
-    X, y = blobs(SIZES[sizes], n_features=6)
-    probes = blobs([300], n_features=6, seed=1)[0]
-    settings = KERNELS[kernel] | {"tol": 1e-8, "break_ties": True, "class_weight": {0: 2}}
+    X, y = blobs(SIZES[sizes], n_features=12)
+    probes = blobs([300], n_features=12, seed=1)[0]
+    settings = KERNELS[kernel] | {"tol": 1e-6, "break_ties": True, "class_weight": {0: 2}}
     ours, theirs = OSHClassifier(**settings).fit(X, y), SVC(**settings).fit(X, y)
     assert_optimal(ours, X, y)
     for name in ("support_", "n_support_", "support_vectors_", "class_weight_", "shape_fit_"):
@@ -56,7 +56,9 @@ def test_unbroken_ties_go_to_the_first_class_as_in_svc():
     X, y = blobs([25] * 6, n_features=2, spread=1.5)
     probes = np.random.default_rng(0).uniform(-8, 8, (3000, 2))
     ours = OSHClassifier(kernel="linear", break_ties=False).fit(X, y)
-    assert_array_equal(ours.predict(probes), SVC(kernel="linear", tol=1e-9).fit(X, y).predict(probes))
+    assert_array_equal(
+        ours.predict(probes), SVC(kernel="linear", tol=1e-9).fit(X, y).predict(probes)
+    )
     assert np.any(ours.predict(probes) != ours.decision_function(probes).argmax(axis=1))
 
 
@@ -66,7 +68,9 @@ def test_certificates_equal_their_definitions(kernel, sizes):
     X, y = blobs(SIZES[sizes])
     model = OSHClassifier(tol=0.05, solver="smo", **KERNELS[kernel]).fit(X, y)
     assert_allclose(model.kkt_violation_, kkt_violations(model, X, y), atol=1e-7)
-    for pair, margin, gap in zip(pairs(model, X, y), model.margin_, model.duality_gap_, strict=True):
+    for pair, margin, gap in zip(
+        pairs(model, X, y), model.margin_, model.duality_gap_, strict=True
+    ):
         squared_norm = pair.coef @ pair.sums
         errors = np.maximum(1 - pair.signs * (pair.sums + pair.intercept), 0)
         primal = squared_norm / 2 + ceilings(model, y)[pair.rows] @ errors

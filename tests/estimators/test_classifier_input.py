@@ -62,16 +62,23 @@ def test_a_memory_map_is_read_in_place(tmp_path):
     X, y = blobs([300, 300])
     np.save(tmp_path / "X.npy", X)
     mapped = np.load(tmp_path / "X.npy", mmap_mode="r")
-    assert_array_equal(OSHClassifier().fit(mapped, y).predict(mapped), OSHClassifier().fit(X, y).predict(X))
+    assert_array_equal(
+        OSHClassifier().fit(mapped, y).predict(mapped), OSHClassifier().fit(X, y).predict(X)
+    )
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
-@pytest.mark.parametrize(("n_features", "density"), [(10, 0.9), (150, 0.6), (150, 0.05), (3000, 0.01)])
+@pytest.mark.parametrize(
+    ("n_features", "density"), [(10, 0.9), (150, 0.6), (150, 0.05), (3000, 0.01)]
+)
 def test_sparse_and_dense_mix_between_fit_and_predict(kernel, n_features, density):
     X, y = counts([20, 250, 1100 if n_features > 2000 else 200], n_features, density)
     S = sparse.csr_array(X)
     settings = KERNELS[kernel] | {"tol": 1e-7, "decision_function_shape": "ovo"}
-    from_dense, from_sparse = OSHClassifier(**settings).fit(X, y), OSHClassifier(**settings).fit(S, y)
+    from_dense, from_sparse = (
+        OSHClassifier(**settings).fit(X, y),
+        OSHClassifier(**settings).fit(S, y),
+    )
     assert_optimal(from_sparse, S, y)
     expected = from_dense.decision_function(X[:70])
     for model, probes in [(from_dense, S), (from_sparse, S), (from_sparse, X)]:
@@ -96,7 +103,9 @@ def test_indices_outside_a_sparse_matrix_are_refused():
         OSHClassifier().fit(S, [0, 0, 1, 1])
 
 
-@pytest.mark.parametrize("labels", [["no", "yes"], [False, True], [-7.0, 3.0], pd.Categorical(["a", "b"])])
+@pytest.mark.parametrize(
+    "labels", [["no", "yes"], [False, True], [-7.0, 3.0], pd.Categorical(["a", "b"])]
+)
 def test_labels_come_back_as_they_were_given(labels):
     X, y = blobs([20, 20], spread=5)
     y = np.asarray(labels)[y]

@@ -40,7 +40,9 @@ def test_a_hard_margin_ignores_rows_without_weight():
     assert model.margin_ == pytest.approx([2])
 
 
-@pytest.mark.parametrize("weights", [[1, 1, -1, 1], [0, 0, 0, 0], [1, 1, 0, 0], [1, 1], [1, np.nan, 1, 1]])
+@pytest.mark.parametrize(
+    "weights", [[1, 1, -1, 1], [0, 0, 0, 0], [1, 1, 0, 0], [1, 1], [1, np.nan, 1, 1]]
+)
 def test_meaningless_weights_are_refused(weights):
     with pytest.raises(ValueError, match="sample_weight"):
         OSHClassifier().fit(np.eye(4), [0, 0, 1, 1], weights)

@@ -31,7 +31,9 @@ class OnlyPredicts(ClassifierMixin, BaseEstimator):
 
 def naive_brackets(models, classes, X):
     """Each sample's matches as (first, second, winner), from every pair's `predict`."""
-    winners = dict(zip(itertools.combinations(classes, 2), (m.predict(X) for m in models), strict=True))
+    winners = dict(
+        zip(itertools.combinations(classes, 2), (m.predict(X) for m in models), strict=True)
+    )
     for sample in range(len(X)):
         players, matches = list(classes), []
         while len(players) > 1:
@@ -58,7 +60,9 @@ def test_brackets_equal_a_naive_knockout_of_separately_fitted_pairs(n_classes, e
     y = np.array(list("abcdefgh"))[y]
     classes, probes = sorted(set(y)), blobs([150], n_features=2, seed=1)[0] * 2
     subsets = [np.isin(y, pair) for pair in itertools.combinations(classes, 2)]
-    expected = list(naive_brackets([clone(estimator).fit(X[s], y[s]) for s in subsets], classes, probes))
+    expected = list(
+        naive_brackets([clone(estimator).fit(X[s], y[s]) for s in subsets], classes, probes)
+    )
     tournament = TournamentMulticlass(estimator).fit(X, y)
     bracket = tournament.matches(probes)
     assert_array_equal(np.stack([bracket.first, bracket.second, bracket.winner], axis=2), expected)
@@ -72,7 +76,9 @@ def test_scores_are_values_against_the_champion(estimator):
     X, y = blobs([20] * 5, n_features=2)
     tournament = TournamentMulticlass(estimator).fit(X, y)
     advantage = np.zeros((len(X), 5, 5))
-    for (a, b), model in zip(itertools.combinations(range(5), 2), tournament.estimators_, strict=True):
+    for (a, b), model in zip(
+        itertools.combinations(range(5), 2), tournament.estimators_, strict=True
+    ):
         advantage[:, b, a] = model.decision_function(X)
     advantage -= advantage.transpose(0, 2, 1)
     scores, champions = tournament.decision_function(X), tournament.predict(X)
@@ -116,7 +122,9 @@ def test_precomputed_sparse_and_parallel_fits_agree_with_the_plain_one(cls):
         (TournamentMulticlass(model), sparse.coo_matrix(X)),
         (TournamentMulticlass(make_pipeline(model), n_jobs=2), X),
     ]:
-        assert_allclose(tournament.fit(data, y, weights).decision_function(data), expected, atol=1e-5)
+        assert_allclose(
+            tournament.fit(data, y, weights).decision_function(data), expected, atol=1e-5
+        )
 
 
 @pytest.mark.parametrize("estimator", [OSHClassifier(), SVC()], ids=repr)

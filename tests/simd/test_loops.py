@@ -37,7 +37,9 @@ def instruction_set(request):
     ids=repr,
 )
 @pytest.mark.parametrize(("n_features", "density"), [(3, 1), (130, 1), (130, 0.1), (2100, 0.01)])
-def test_kernel_values_lie_within_their_error_bounds(instruction_set, function, n_features, density):
+def test_kernel_values_lie_within_their_error_bounds(
+    instruction_set, function, n_features, density
+):
     X = counts([77], n_features, density)[0]
     model = SimpleNamespace(kernel=function.name, gamma_=function.gamma, **vars(function))
     kernel = FormulaKernel(function, Points.of(X))
@@ -64,6 +66,8 @@ def test_models_equal_those_of_the_widest_set(instruction_set, kernel, sizes):
 def test_the_environment_caps_the_choice():
     script = "from sklearn_osh._simd import dispatch; print(dispatch.current)"
     environment = os.environ | {"SKLEARN_OSH_SIMD": "Baseline"}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [b"baseline"]
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [
+        b"baseline"
+    ]
     with pytest.raises(ValueError, match="SKLEARN_OSH_SIMD"):
         dispatch.use("neon")

@@ -1,0 +1,10 @@
+from .._kernels.matrices import KernelMatrix
+from .._nogil import Pulse
+from .._threads import Team
+
+class Decomposition:
+    def __init__(
+        self, matrix: KernelMatrix, budget: float, team: Team, n_threads: int, pulse: Pulse
+    ) -> None: ...
+    @property
+    def n_values(self) -> tuple[float, float, float]: ...

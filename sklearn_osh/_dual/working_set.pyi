@@ -1,0 +1,2 @@
+class WorkingSet:
+    n_values: float
