@@ -3,6 +3,7 @@
 from . import _built  # noqa: F401
 from ._estimators.augmented import AugmentedClassifier
 from ._estimators.classifier import OSHClassifier
+from ._estimators.classifier_cv import OSHClassifierCV
 from ._estimators.tournament import TournamentMulticlass
 from ._image.block_average import BlockAverage
 from ._image.noise_corrupter import NoiseCorrupter
@@ -15,6 +16,7 @@ __all__ = [
     "BlockAverage",
     "NoiseCorrupter",
     "OSHClassifier",
+    "OSHClassifierCV",
     "Occluder",
     "ShiftCorrupter",
     "TournamentMulticlass",

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -70,8 +71,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_blas_limit.forget_holders)
 
 
-class _Abandoned(Exception):
+class _Abandoned(BaseException):
     """Unwinds a thread whose team has failed elsewhere."""
+
+
+# The team whose task this thread is running. A team that the task starts stops when that one does.
+_employer: ContextVar["Team | None"] = ContextVar("employer", default=None)
 
 
 class Team:
@@ -81,6 +86,7 @@ class Team:
         self.size = size
         self._helpers: ThreadPoolExecutor | None = None
         self._failure: BaseException | None = None
+        self._outer = _employer.get()
 
     def map(
         self, function: Callable[[Task], Result], tasks: Sequence[Task], at_most: int | None = None
@@ -96,12 +102,15 @@ class Team:
         numbers = iter(range(len(tasks)))
 
         def work() -> None:
+            token = _employer.set(self)
             try:
                 for number in numbers:
                     self.checkpoint()
                     results[number] = function(tasks[number])
             except BaseException as failure:
                 self._fail(failure)
+            finally:
+                _employer.reset(token)
 
         self._helpers = self._helpers or ThreadPoolExecutor(self.size - 1, "sklearn_osh")
         shares = [self._helpers.submit(work) for _ in range(n_threads - 1)]
@@ -120,6 +129,8 @@ class Team:
         """Raise if another thread has failed. Long tasks call this, which also lets Ctrl-C in."""
         if self._failure is not None:
             raise _Abandoned
+        if self._outer is not None:
+            self._outer.checkpoint()
 
     def disband(self) -> None:
         """Stop the helpers and wait for them."""

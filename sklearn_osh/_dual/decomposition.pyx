@@ -89,7 +89,7 @@ cdef class Decomposition:
         self.thorough = settings.method == Method.PIVOTING
         if self.rough is None or self.thorough:
             self.exact.recompute_all(self.top.dual)
-            self.top.dual.drop_bad_start()
+            self.top.dual.rescale_start()
         else:
             status = <Status>self.rough_descent()
         for descent in range(MAX_DESCENTS + 1):
@@ -115,7 +115,7 @@ cdef class Decomposition:
         cdef int status
         cdef Survey survey
         self.rough.recompute_all(self.top.dual)
-        self.top.dual.drop_bad_start()
+        self.top.dual.rescale_start()
         status = self.descend(self.top, self.rough, 0)
         survey = self.top.dual.survey()
         # Rough values can make two classes look inseparable, or overflow. Only exact ones may.

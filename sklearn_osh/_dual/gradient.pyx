@@ -126,7 +126,9 @@ cdef class Gradient:
             for k in range(self.n_targets):
                 self.target_rows[k] = dual.rows[self.target_places[k]]
         if cached:
-            self.expansion.cache.request(dual.rows, self.source_places, self.weights, self.n_sources)
+            self.expansion.cache.request(
+                dual.rows, self.source_places, self.weights, self.n_sources
+            )
         totals = self.expansion.compute(
             self.source_rows, self.weights, self.n_sources,
             dual.rows if everywhere else self.target_rows, self.n_targets, cached,

@@ -86,7 +86,7 @@ cdef class InCore:
         cdef Survey survey
         cdef int attempt
         self.refresh(dual, kernel, stride)
-        dual.drop_bad_start()
+        dual.rescale_start()
         for attempt in range(MAX_ATTEMPTS):
             survey = dual.survey()
             target = dual.target(survey, survey.mass, self.settings.tol)

@@ -74,14 +74,27 @@ cdef class Dual:
                     self.coef[row] -= change
                     excess -= change
 
-    cdef void drop_bad_start(self) noexcept nogil:
-        """Go back to zero if the objective is higher there, as after a change of data."""
-        cdef double objective = 0
+    cdef void rescale_start(self) noexcept nogil:
+        """Stretch a warm start to new bounds, if that raises the objective, as after a rise in C.
+
+        Go back to zero if that is better, as after a change of data.
+        """
+        cdef double alphas = 0, squared_norm = 0, factor = INFINITY, coef
         cdef int row
         for row in range(self.n):
-            objective += self.coef[row] * (label(self, row) + self.gradient[row]) / 2
-        if not 0 <= objective < INFINITY:
+            coef = self.coef[row]
+            if coef != 0:
+                alphas += fabs(coef)
+                squared_norm += coef * (label(self, row) - self.gradient[row])
+                factor = min(factor, 1 + room(self, row, coef) / fabs(coef))
+        if not -INFINITY < squared_norm <= 2 * alphas:
             self.restart()
+        elif 1.01 < factor < INFINITY and alphas > (factor + 1) / 2 * squared_norm:
+            for row in range(self.n):
+                if self.coef[row] != 0:
+                    move(self, row, (factor - 1) * self.coef[row])
+                self.gradient[row] -= (factor - 1) * (label(self, row) - self.gradient[row])
+                self.doubt[row] *= factor
 
     cdef void restart(self) noexcept nogil:
         cdef int row

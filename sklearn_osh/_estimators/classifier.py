@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Bunch, Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._kernels.functions import Function, resolve_gamma
-from .._kernels.kernels import CallableKernel, FormulaKernel, Kernel, TableKernel, count_rows
-from .._kernels.matrices import take_rows
+from .._indexing import count_rows, take_rows
+from .._kernels.functions import FORMULAS, Function, resolve_gamma
+from .._kernels.kernels import CallableKernel, FormulaKernel, Kernel, TableKernel
 from .._kernels.points import Points
 from .._pairs.classes import Classes
 from .._pairs.judge import Judge
@@ -24,7 +24,6 @@ from .._threads import slices
 from .._validation import all_or_nothing, check_n_jobs, check_number, check_option, check_weights
 from .samples import check_samples, check_training_set, sparse_result
 
-KERNELS = ("linear", "poly", "rbf", "sigmoid", "precomputed")
 MEGABYTE = 2**20
 
 
@@ -190,11 +189,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         """
         self._check_settings()
         X, labels = check_training_set(self, X, y, self.kernel)
-        weights = check_weights(sample_weight, len(labels))
-        classes = Classes.of(labels, weights, self.class_weight, self.C)
-        kernel = self._training_kernel(X, weights, classes)
-        solution = solve(kernel, classes, self._start(classes), self._options())
-        self._publish(X, kernel, classes, solution)
+        self._train(X, labels, check_weights(sample_weight, len(labels)))
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -293,7 +288,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
     def _check_settings(self) -> None:
         check_number("C", self.C, above=0, infinite=True)
         if not callable(self.kernel):
-            check_option("kernel", self.kernel, KERNELS)
+            check_option("kernel", self.kernel, (*FORMULAS, "precomputed"))
         if isinstance(self.gamma, str):
             check_option("gamma", self.gamma, ("scale", "auto"))
         else:
@@ -317,6 +312,19 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return check_samples(self, X, self._fitted_kernel["name"])
 
+    def _train(
+        self,
+        X: Any,
+        labels: NDArray[Any],
+        weights: NDArray[np.float64],
+        points: Points | None = None,
+    ) -> None:
+        """Fit checked input. A caller that has prepared the `points` of X may pass them."""
+        classes = Classes.of(labels, weights, self.class_weight, self.C)
+        kernel = self._training_kernel(X, weights, classes, points)
+        solution = solve(kernel, classes, self._start(classes), self._options())
+        self._publish(X, kernel, classes, solution)
+
     def _options(self) -> Options:
         return Options(
             solver=self.solver,
@@ -328,7 +336,9 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
             verbose=bool(self.verbose),
         )
 
-    def _training_kernel(self, X: Any, weights: NDArray[np.float64], classes: Classes) -> Kernel:
+    def _training_kernel(
+        self, X: Any, weights: NDArray[np.float64], classes: Classes, points: Points | None
+    ) -> Kernel:
         """Bind the kernel to the rows that will be fitted, and record what defines it."""
         self._fitted_kernel: dict[str, Any] = {"name": self.kernel}
         self.gamma_ = np.nan
@@ -336,7 +346,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
             return CallableKernel(self.kernel, X, classes.rows)
         if self.kernel == "precomputed":
             return TableKernel(classes.rows, X)
-        points = Points.of(X)
+        points = points or Points.of(X)
         self.gamma_ = resolve_gamma(self.gamma, points, weights)
         if self.kernel != "linear":
             self._fitted_kernel.update(
@@ -432,6 +442,10 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
     def _sign(self) -> int:
         """SVC's attributes favour a pair's first class, unless there are only two."""
         return -1 if len(self.classes_) == 2 else 1
+
+    @property
+    def _has_margin_errors(self) -> bool:
+        return bool((np.abs(self._judge.coef) == self._ceilings).any())
 
     @property
     def _is_linear(self) -> bool:

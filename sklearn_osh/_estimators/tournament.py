@@ -14,8 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._kernels.kernels import count_rows
-from .._kernels.matrices import take_rows
+from .._indexing import count_rows, take_rows
 from .._pairs.knockout import Fixture, Knockout, standings
 from .._pairs.layout import Layout
 from .._progress import progress_bar

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .points import Points
 from .products import tile_shape
 
+FORMULAS = ("linear", "poly", "rbf", "sigmoid")
 # Inside this range, and with sizes above the floor, float32 neither overflows nor loses more to
 # underflow than the error bounds allow.
 SINGLE_RANGE = 1e12
@@ -72,10 +73,10 @@ class Operand:
     @classmethod
     def of(cls, function: Function, points: Points, facing: "Operand | None" = None) -> "Operand":
         """Prepare points as sources or, if they are `facing` some sources, as their targets."""
-        skips_zeros = facing is None and points.dense and points.mostly_zero
-        stored = points.compressed() if skips_zeros else points
+        skips_zeros = not (facing or points.stored) and points.dense and points.mostly_zero
+        kept = points.compressed() if skips_zeros else points
         shape = tile_shape(points) if facing is None else facing.tile_shape
-        operand = cls(function, stored, points.squared_norms, points.moments[:, 2], shape)
+        operand = cls(function, kept, points.squared_norms, points.moments[:, 2], shape)
         with np.errstate(over="ignore", invalid="ignore"):
             largest = max(operand._reach.max(initial=0), operand.sizes.max(initial=0) ** 2)
         if not largest < LARGEST_VALUE:

@@ -9,8 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._indexing import count_rows
 from .functions import Function, Operand
-from .matrices import CallableMatrix, FormulaMatrix, KernelMatrix, Side, TableMatrix
+from .matrices import (
+    CallableMatrix,
+    FormulaMatrix,
+    KernelMatrix,
+    Side,
+    StoredFormulaMatrix,
+    TableMatrix,
+)
 from .points import Points
 
 # A table is checked for symmetry on this many rows, to a precision that float32 values can meet.
@@ -39,6 +47,8 @@ class FormulaKernel:
 
     def among(self, budget: float) -> KernelMatrix:
         """Return the matrix of the rows against themselves."""
+        if self.centred.stored:
+            return StoredFormulaMatrix(self.operand)
         return FormulaMatrix(self.operand, self.operand)
 
     def facing(self, X: Any) -> KernelMatrix:
@@ -90,7 +100,3 @@ Kernel = FormulaKernel | TableKernel | CallableKernel
 
 def is_linear(kernel: Kernel) -> bool:
     return isinstance(kernel, FormulaKernel) and kernel.function.name == "linear"
-
-
-def count_rows(X: Any) -> int:
-    return X.shape[0] if hasattr(X, "shape") else len(X)

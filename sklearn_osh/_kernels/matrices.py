@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from .._indexing import take_rows
 from .functions import Operand
-from .products import ProductTiler
+from .products import ProductTiler, StoredProductTiler
 from .tiler import CallableTiler, TableTiler, Tiler
 
 # Rows of a callable's matrix asked for at once: few enough for Ctrl-C, enough to hide the call.
@@ -41,6 +42,19 @@ class FormulaMatrix:
         if not self.sources.suits_single:
             return None
         return ProductTiler(self.sources.function, self.sources.single, self.targets.single)
+
+
+@dataclass(frozen=True)
+class StoredFormulaMatrix:
+    """A built-in kernel among rows whose inner products are stored, so exact values come cheap."""
+
+    operand: Operand
+
+    def exact(self) -> Tiler:
+        return StoredProductTiler(self.operand.function, self.operand)
+
+    def rough(self) -> None:
+        return None
 
 
 @dataclass(frozen=True)
@@ -132,10 +146,3 @@ class CallableMatrix:
 
     def rough(self) -> None:
         return None
-
-
-def take_rows(X: Any, rows: NDArray[np.integer] | slice) -> Any:
-    """Return some samples of an array, a sparse matrix, a data frame or a list, in its own form."""
-    if not (hasattr(X, "shape") or isinstance(rows, slice)):
-        return [X[row] for row in rows]
-    return getattr(X, "iloc", X)[rows]

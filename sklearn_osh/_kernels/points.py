@@ -19,6 +19,14 @@ SPARSE_DENSITY = 0.25
 
 
 @dataclass(frozen=True)
+class StoredProducts:
+    """The inner product of rows i and j is `table[places[i], places[j]]`."""
+
+    table: NDArray[np.float64]
+    places: NDArray[np.int32]
+
+
+@dataclass(frozen=True)
 class Points:
     """Row i has the values `values[starts[i]:][:lengths[i]]`, so reordering rows copies none.
 
@@ -31,6 +39,7 @@ class Points:
     lengths: NDArray[np.int32]
     n_features: int
     dense: bool
+    stored: StoredProducts | None = None
 
     @classmethod
     def of(cls, X: Any) -> "Points":
@@ -81,7 +90,8 @@ class Points:
             return float((shares * (self.moments[:, 1] / self.n_features + offsets**2)).sum())
 
     def take(self, rows: NDArray[np.integer]) -> "Points":
-        taken = replace(self, starts=self.starts[rows], lengths=self.lengths[rows])
+        stored = self.stored and StoredProducts(self.stored.table, self.stored.places[rows])
+        taken = replace(self, starts=self.starts[rows], lengths=self.lengths[rows], stored=stored)
         if "moments" in vars(self):
             vars(taken)["moments"] = self.moments[rows]
         return taken

@@ -26,6 +26,8 @@ cdef int MANY_FEATURES = 2048
 cdef int GATHERED_VALUES = 1 << 21
 # Below exp(-this), a kernel value is lost in any sum.
 cdef double NEGLIGIBLE_EXPONENT = 50
+# Cycles for a kernel value whose inner product is stored.
+cdef double LOOKUP_CYCLES = 4
 
 
 def tile_shape(sources):
@@ -84,8 +86,13 @@ cdef class ProductTiler(Tiler):
         Tiler.load(self, targets, count)
         for lane in range(self.width):
             self.lane_terms[lane] = self.target_terms[targets[lane]] if lane < count else 0
+        return self.lay_lanes()
+
+    cdef int lay_lanes(self) except -1 nogil:
         if self.by_blas:
-            self.lane_values = self.gather(&self.targets, targets, count, self.lane_memory)
+            self.lane_values = self.gather(
+                &self.targets, self.lanes, self.n_lanes, self.lane_memory
+            )
         else:
             self.lay_panel()
         return 0
@@ -119,7 +126,7 @@ cdef class ProductTiler(Tiler):
         return 0
 
     cdef int assign_slots(self) except -1 nogil:
-        """Give each feature that the lanes use a row of the panel, and return how many there are."""
+        """Give each feature that the lanes use a row of the panel, and return their count."""
         cdef int* used = <int*>self.row_memory.reserve((self.sources.n_features + 2) * sizeof(int))
         cdef const int* columns
         cdef int lane, k, n_slots = 1
@@ -136,10 +143,9 @@ cdef class ProductTiler(Tiler):
         used[0] = n_slots
         return n_slots
 
-    cdef int fill(self, const int* sources, int count, void* tile) except -1 nogil:
-        cdef double[MAX_LANES] terms
+    cdef int multiply(self, const int* sources, int count, void* tile) except -1 nogil:
+        """Fill a tile with inner products."""
         cdef const void* values = self.lane_values
-        cdef int r
         if self.by_blas:
             if sources != self.lanes or count != self.n_lanes or not self.is_symmetric():
                 values = self.gather(&self.sources, sources, count, self.row_memory)
@@ -151,6 +157,12 @@ cdef class ProductTiler(Tiler):
             self.loops.multiply_panel(
                 &self.sources, sources, count, self.slots, self.lane_values, self.width, tile
             )
+        return 0
+
+    cdef int fill(self, const int* sources, int count, void* tile) except -1 nogil:
+        cdef double[MAX_LANES] terms
+        cdef int r
+        self.multiply(sources, count, tile)
         for r in range(count):
             terms[r] = self.source_terms[sources[r]]
         if self.careful:
@@ -205,6 +217,34 @@ cdef class ProductTiler(Tiler):
             for k in range(self.sources.lengths[sources[r]]):
                 self.normal[columns[k]] = 0
         return self.pulse.spend(10 * self.cost * (n_sources + n_targets))
+
+
+cdef class StoredProductTiler(ProductTiler):
+    """Looks up the inner products among an operand's rows, whose points have them `stored`."""
+
+    cdef const double[:, ::1] table
+    cdef const int[::1] places
+    cdef int[MAX_LANES] lane_places
+
+    def __init__(self, function, operand):
+        super().__init__(function, operand, operand)
+        self.table, self.places = operand.points.stored.table, operand.points.stored.places
+        self.max_lanes, self.cost = MAX_LANES, self.cost if self.collapses else LOOKUP_CYCLES
+
+    cdef int lay_lanes(self) except -1 nogil:
+        cdef int lane
+        for lane in range(self.width):
+            self.lane_places[lane] = self.places[self.lanes[min(lane, self.n_lanes - 1)]]
+        return 0
+
+    cdef int multiply(self, const int* sources, int count, void* tile) except -1 nogil:
+        cdef const double* products
+        cdef int r, lane, width = self.width
+        for r in range(count):
+            products = &self.table[self.places[sources[r]], 0]
+            for lane in range(width):
+                (<double*>tile)[r * width + lane] = products[self.lane_places[lane]]
+        return 0
 
 
 cdef void* zeros(size_t count, size_t itemsize) except NULL nogil:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .._kernels.kernels import CallableKernel, FormulaKernel, Kernel, count_rows, is_linear
-from .._kernels.matrices import take_rows
+from .._indexing import count_rows, take_rows
+from .._kernels.kernels import CallableKernel, FormulaKernel, Kernel, is_linear
 from .._kernels.points import Points
 from .._nogil import Pulse
 from .._threads import Team, slices, thread_team

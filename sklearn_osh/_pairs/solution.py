@@ -54,7 +54,7 @@ def solve(kernel: Kernel, classes: Classes, start: Any, options: Options) -> Sol
     excess = certificates["violation"] + certificates["rounding"] - tol
     if not (converged := bool((excess <= 0).all())):
         message = _shortfall(certificates, excess, classes, replace(options, tol=tol))
-        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        warnings.warn(message, ConvergenceWarning, stacklevel=5)
     return Solution(ledger.coef, certificates, converged)
 
 

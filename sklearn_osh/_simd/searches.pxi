@@ -25,7 +25,7 @@ cdef int step_and_find_riser(
     int width, double step, const double* risen, const double* fallen,
     const double* no_rise, double reference, double* gradient,
 ) noexcept nogil:
-    """Subtract step * (risen - fallen) from the gradient; return its argmax among rows free to rise.
+    """Subtract step * (risen - fallen) from the gradient; return the top row free to rise.
 
     `no_rise` is 0 for those rows and inf for the rest. `reference` is any value near the maximum.
     """

@@ -1,0 +1,180 @@
+"""Fitting and scoring a grid's candidates on each fold, sharing what they have in common.
+
+All fits read their inner products from one table. Candidates that differ only in C form a *path*,
+which one model walks upwards, each fit starting from the last.
+"""
+
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn import config_context, get_config
+from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.parallel import Parallel, delayed
+
+from .._indexing import take_rows
+from .._kernels.gram import with_products
+from .._kernels.points import Points
+from .._progress import progress_bar
+from .._threads import thread_team
+from .classifier import MEGABYTE, OSHClassifier
+from .samples import check_training_set
+
+Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
+# The share of `cache_size` that the table of inner products may take.
+TABLE_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One candidate on one fold: its scores by name, or else the error that stopped it."""
+
+    scores: dict[str, float]
+    fit_time: float = 0.0
+    score_time: float = 0.0
+    error: Exception | None = None
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """`X` is as the user gave it; `points` are its rows, if a built-in kernel will need them."""
+
+    estimator: OSHClassifier
+    candidates: list[dict[str, Any]]
+    scorers: dict[str, Any]
+    X: Any
+    points: Points | None
+    y: NDArray[Any]
+    weights: NDArray[np.float64] | None
+    n_jobs: int | None
+
+    def run(self, folds: list[Fold], verbose: bool) -> list[list[Trial]]:
+        """Return each fold's trials. They run here, unless a joblib back end has been chosen."""
+        with progress_bar("Searching", len(folds) * len(self.candidates), verbose) as advance:
+            if effective_n_jobs(None) == 1:
+                return self.try_folds(folds, advance)
+            trials: list[list[Trial]] = []
+            tasks = (delayed(self.try_folds)([fold]) for fold in folds)
+            for done in Parallel(return_as="generator")(tasks):
+                trials += done
+                advance(len(self.candidates))
+            return trials
+
+    def try_folds(
+        self, folds: list[Fold], advance: Callable[[float], None] = lambda _amount: None
+    ) -> list[list[Trial]]:
+        trials: list[list[Any]] = [[None] * len(self.candidates) for _ in folds]
+        tasks = [(fold, path) for path in _paths(self.candidates) for fold in range(len(folds))]
+        config, budget = get_config(), self.estimator.cache_size * MEGABYTE
+        with thread_team(self.n_jobs) as team:
+            points = self.points and with_products(self.points, self.y, TABLE_SHARE * budget, team)
+            if points and points.stored:
+                budget -= points.stored.table.nbytes
+            at_once = min(team.size, len(tasks))
+            shares = {"n_jobs": team.size // at_once, "cache_size": budget / MEGABYTE / at_once}
+
+            def walk(task: tuple[int, list[int]]) -> None:
+                fold, path = task
+                with config_context(**config):  # each thread has its own
+                    walker = _Walker(self, folds[fold], points, shares)
+                    for number in path:
+                        trials[fold][number] = walker.step(self.candidates[number])
+                        advance(1)
+
+            team.map(walk, tasks)
+        return trials
+
+
+class _Walker:
+    """One model's way along a path, on one fold."""
+
+    def __init__(
+        self, search: CrossValidation, fold: Fold, points: Points | None, shares: dict[str, Any]
+    ) -> None:
+        self.search, (self.train, self.test) = search, fold
+        self.points = points and points.take(self.train)
+        self.model, self.shares = clone(search.estimator), shares
+        self.training_set: tuple[Any, NDArray[Any]] | None = None
+        self.is_settled = False
+
+    def step(self, candidate: dict[str, Any]) -> Trial:
+        start = time.perf_counter()
+        try:
+            self.fit(candidate)
+            fitted = time.perf_counter()
+            return Trial(self.score(), fitted - start, time.perf_counter() - fitted)
+        except Exception as error:
+            return Trial({}, time.perf_counter() - start, error=error)
+
+    def fit(self, candidate: dict[str, Any]) -> None:
+        model, search = self.model, self.search
+        if self.training_set is None:
+            model.set_params(**candidate | self.shares | {"warm_start": True, "verbose": False})
+            model._check_settings()
+            self.training_set = check_training_set(
+                model, self.samples(self.train), search.y[self.train], model.kernel
+            )
+            self.test_samples = self.samples(self.test)
+        model.C = candidate.get("C", model.C)
+        if not self.is_settled:
+            ones = np.ones(len(self.train))
+            weights = ones if search.weights is None else search.weights[self.train]
+            model._train(*self.training_set, weights, self.points)
+            # Where no alpha has reached C, a larger C changes nothing.
+            self.is_settled = model.fit_status_ == 0 and not model._has_margin_errors
+
+    def score(self) -> dict[str, float]:
+        search = self.search
+        weights = None if search.weights is None else search.weights[self.test]
+        return score_all(
+            search.scorers, self.model, self.test_samples, search.y[self.test], weights
+        )
+
+    def samples(self, rows: NDArray[np.intp]) -> Any:
+        X = take_rows(self.search.X, rows)
+        return np.asarray(X)[:, self.train] if get_tags(self.model).input_tags.pairwise else X
+
+
+def score_all(
+    scorers: dict[str, Any], model: Any, X: Any, y: Any, weights: Any
+) -> dict[str, float]:
+    """Return a model's scores by name. One scorer may return several."""
+    scores = {}
+    for name, scorer in scorers.items():
+        value = _weighted_score(scorer, (model, X, y), weights)
+        scores |= value if isinstance(value, dict) else {name: value}
+    return {name: float(value) for name, value in scores.items()}
+
+
+def _weighted_score(scorer: Any, arguments: Sequence[Any], weights: Any) -> Any:
+    if weights is not None:
+        try:
+            return scorer(*arguments, sample_weight=weights)
+        except TypeError as error:
+            if "sample_weight" not in str(error):
+                raise
+            warnings.warn(f"{scorer} takes no sample_weight, so it is unweighted.", stacklevel=2)
+    return scorer(*arguments)
+
+
+def _paths(candidates: list[dict[str, Any]]) -> list[list[int]]:
+    """Group the numbers of candidates that differ only in a valid C, by rising C."""
+    paths: dict[Any, list[int]] = {}
+    for number, candidate in enumerate(candidates):
+        C = candidate.get("C")
+        others = frozenset(
+            (name, value if np.isscalar(value) else id(value))
+            for name, value in candidate.items()
+            if name != "C"
+        )
+        paths.setdefault(others if isinstance(C, Real) and float(C) > 0 else number, []).append(
+            number
+        )
+    return [sorted(path, key=lambda n: candidates[n].get("C", 0)) for path in paths.values()]
