@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_consistent_length, validate_data
 from .._validation import flatten_images
 
 MAX_FEATURES = np.iinfo(np.int32).max
+# Past this many values, the fixed cost of validation does not show.
+FEW_VALUES = 100_000
 
 
 def check_training_set(
@@ -26,7 +28,8 @@ def check_training_set(
     else:
         X, labels = validate_data(estimator, flatten_images(X), y, **_numeric(kernel))
         X = _canonical(X)
-    check_classification_targets(labels)
+    if labels.dtype.kind not in "biuU":  # these can only be classes, and the check is slow
+        check_classification_targets(labels)
     if kernel == "precomputed" and X.shape[0] != X.shape[1]:
         raise ValueError(f"A precomputed kernel must be square, but X has shape {X.shape}.")
     return X, labels
@@ -38,7 +41,23 @@ def check_samples(estimator: BaseEstimator, X: Any, kernel: Any, reset: bool = F
         if hasattr(X, "shape") and len(X.shape) == 2:
             validate_data(estimator, X, reset=reset, skip_check_array=True)
         return X.tocsr() if sparse.issparse(X) else X
-    return _canonical(validate_data(estimator, flatten_images(X), reset=reset, **_numeric(kernel)))
+    X = flatten_images(X)
+    if _is_ready(estimator, X):
+        return X
+    return _canonical(validate_data(estimator, X, reset=False, **_numeric(kernel)))
+
+
+def _is_ready(estimator: Any, X: Any) -> bool:
+    """Whether validation, which takes longer than a small prediction, would pass X as it is."""
+    return bool(
+        type(X) is np.ndarray
+        and X.dtype == np.float64
+        and X.flags.c_contiguous
+        and X.shape[1:] == (estimator.n_features_in_,)
+        and not hasattr(estimator, "feature_names_in_")
+        and 0 < X.size < FEW_VALUES
+        and np.isfinite(X).all()
+    )
 
 
 def sparse_result(matrix: Any) -> Any:
