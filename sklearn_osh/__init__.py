@@ -4,6 +4,7 @@ from . import _built  # noqa: F401
 from ._estimators.augmented import AugmentedClassifier
 from ._estimators.classifier import OSHClassifier
 from ._estimators.classifier_cv import OSHClassifierCV
+from ._estimators.ica import ICAFeatures
 from ._estimators.tournament import TournamentMulticlass
 from ._image.block_average import BlockAverage
 from ._image.noise_corrupter import NoiseCorrupter
@@ -14,6 +15,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AugmentedClassifier",
     "BlockAverage",
+    "ICAFeatures",
     "NoiseCorrupter",
     "OSHClassifier",
     "OSHClassifierCV",
