@@ -18,6 +18,8 @@ _TILE_VALUES = 2**17
 # The fewest lines in a tile for each column of the product, so that BLAS has depth to work with
 # and adding up the tiles' products costs little. More make for fewer tiles to share out.
 _DEPTH = 2
+# Past this many lines more depth gains little, and a tile would be most of a large table.
+_MAX_DEPTH = 2048
 # Values in the products that wait to be added. More let threads run longer between meetings.
 _WAITING_VALUES = 2**20
 
@@ -35,11 +37,12 @@ def column_means(X: NDArray, team: Team) -> NDArray:
 
 @dataclass(frozen=True)
 class Centred:
-    """The table `X - mean`, in the wider of their two types."""
+    """The table `X - mean`, in the wider of their two types unless it is `rounded_to` another."""
 
     X: NDArray
     mean: NDArray
     team: Team
+    rounded_to: np.dtype | None = None
 
     @property
     def is_wide(self) -> bool:
@@ -76,14 +79,18 @@ class Centred:
         lines, means = self.X, np.broadcast_to(self.mean, self.X.shape)
         if of_columns:
             lines, means = lines.T, means.T
-        step = max(_TILE_VALUES // lines.shape[1], _DEPTH * n_products)
-        return [partial(np.subtract, lines[cut], means[cut]) for cut in slices(len(lines), step)]
+        step = max(_TILE_VALUES // lines.shape[1], min(_DEPTH * n_products, _MAX_DEPTH))
+
+        def make(cut: slice) -> NDArray:
+            return np.asarray(lines[cut] - means[cut], self.rounded_to)
+
+        return [partial(make, cut) for cut in slices(len(lines), step)]
 
     def _add_up(
         self, term: Callable[[NDArray], NDArray], tiles: list[Callable[[], NDArray]], size: int
     ) -> NDArray:
         """Return the sum of a term of `size` values over the tiles, added in their order."""
-        total: NDArray = np.zeros((), self.mean.dtype)
+        total: NDArray = np.zeros((), np.float32)  # widens to the type of the terms
         for batch in slices(len(tiles), max(_WAITING_VALUES // size, self.team.size)):
             total = sum(self.team.map(lambda tile: term(tile()), tiles[batch]), total)
         return total

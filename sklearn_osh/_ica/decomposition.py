@@ -39,8 +39,8 @@ def decompose(
     with np.errstate(all="ignore"):
         table = Centred(X, column_means(X, team), team)
         axes = principal_axes(table, n_components)
-    dtype, count = table.mean.dtype, len(axes.shares)
-    if not count:
+    dtype = table.mean.dtype
+    if not len(axes.shares):
         raise ValueError(
             f"X has rank 0: its {len(X)} samples are all the same, up to the rounding of "
             f"{X.dtype}. Components can be found only in samples that differ."
@@ -53,11 +53,12 @@ def decompose(
         )
 
     # LAPACK's signs are arbitrary, and would make one seed a different start on another machine.
-    directions = axes.directions * _peak_signs(axes.directions)
-    whitener = directions / axes.deviations[:, None]
-    white = table.project(whitener.astype(dtype, copy=False))
-    start = random_state.standard_normal((count, count))
-    rotation = find_rotation(white, start, contrast, tol=tol, max_iter=max_iter, team=team)
+    signs = _peak_signs(axes.directions)
+    directions, deviations = signs * axes.directions, axes.deviations[:, None]
+    white = axes.scores * (signs / deviations)
+    rotation = find_rotation(
+        white, contrast, tol=tol, max_iter=max_iter, random_state=random_state, team=team
+    )
 
     shares = rotation.matrix**2 @ axes.shares
     order = np.argsort(-shares, kind="stable")
@@ -66,7 +67,7 @@ def decompose(
     signs = _peak_signs(patterns)
     return Decomposition(
         mean=table.mean,
-        filters=((signs * matrix) @ whitener).astype(dtype, copy=False),
+        filters=((signs * matrix) @ (directions / deviations)).astype(dtype, copy=False),
         patterns=(signs * patterns).astype(dtype, copy=False),
         shares=shares[order].astype(dtype),
         n_iter=rotation.n_iter,

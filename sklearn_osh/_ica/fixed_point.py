@@ -13,7 +13,8 @@ iteration first roams with plain steps. Then it climbs. Each step carries on par
 and a step that lowers the objective is taken back and tried again, first without that momentum and
 then damped, with a multiple of the identity added to M. Neither moves the points of rest.
 
-Float32 steps take half the time and go as far as they can. Float64 decides whether that is enough.
+A long table is first searched on a draw of its samples. Float32 steps take half the time and go as
+far as they can. Float64, on all the samples, decides whether that is enough.
 """
 
 from dataclasses import dataclass
@@ -26,6 +27,13 @@ from sklearn_osh._threads import Team, slices
 
 # Values in a tile of white data. Smaller tiles stay in cache; larger ones make fewer calls.
 _TILE_VALUES = 2**17
+# Where there are twice as many, the search begins on this many samples, and goes on with all of
+# them from a change of `_DRAWN_TOL`. More cost more a step, and leave fewer steps for the whole.
+_DRAWN_PER_SIGNAL = 200
+_MIN_DRAWN = 10_000
+_DRAWN_TOL = 1e-3
+# An axis with less variance than this in the draw is not scaled up fully, or its noise would be.
+_MIN_DRAWN_VARIANCE = 0.01
 # Roaming ends at a change this small, or after this many steps. Longer finds better optima.
 _SETTLED_CHANGE = 1e-2
 _MAX_ROAMING_STEPS = 50
@@ -73,18 +81,39 @@ class _Point:
 
 
 def find_rotation(
-    white: NDArray, start: NDArray, contrast: Contrast, *, tol: float, max_iter: int, team: Team
+    white: NDArray,
+    contrast: Contrast,
+    *,
+    tol: float,
+    max_iter: int,
+    random_state: np.random.RandomState,
+    team: Team,
 ) -> Rotation:
-    """Iterate on the samples `white` from the rotation nearest to `start`."""
-    cuts = slices(len(white), max(_TILE_VALUES // len(start), len(start)))
+    """Iterate on `white`, whose rows are signals, from a random rotation."""
+    count, n_samples = white.shape
 
-    def search_in(dtype: type) -> _Search:
-        return _Search([np.ascontiguousarray(white[cut].T, dtype) for cut in cuts], contrast, team)
+    def search(signals: NDArray, dtype: type) -> _Search:
+        cuts = slices(signals.shape[1], max(_TILE_VALUES // count, count))
+        return _Search([signals[:, cut].astype(dtype, order="C") for cut in cuts], contrast, team)
 
-    search = search_in(np.float32)
-    result = search.roam(_polar(start), min(_MAX_ROAMING_STEPS, (max_iter + 1) // 2))
-    result = search.climb(result, tol, max_iter)
-    return search_in(np.float64).climb(result, tol, max_iter)
+    start = _polar(random_state.standard_normal((count, count)))
+    n_drawn = max(_DRAWN_PER_SIGNAL * count, _MIN_DRAWN)
+    drawn = _draw(white, n_drawn, random_state) if 2 * n_drawn <= n_samples else white
+    rough, half = search(drawn, np.float32), (max_iter + 1) // 2
+    result = rough.roam(start, min(_MAX_ROAMING_STEPS, half))
+    if drawn is not white:
+        result = rough.climb(result, max(tol, _DRAWN_TOL), half)
+        rough = search(white, np.float32)
+    result = rough.climb(result, tol, max_iter)
+    return search(white, np.float64).climb(result, tol, max_iter)
+
+
+def _draw(white: NDArray, n_samples: int, random_state: np.random.RandomState) -> NDArray:
+    """Return random samples, made white again with the least change."""
+    drawn = white[:, np.sort(random_state.randint(white.shape[1], size=n_samples))]
+    variances, axes = np.linalg.eigh(drawn @ drawn.T / n_samples)
+    # A draw can miss all the few samples that an axis is made of.
+    return (axes / np.sqrt(np.maximum(variances, _MIN_DRAWN_VARIANCE))) @ axes.T @ drawn
 
 
 @dataclass(frozen=True)

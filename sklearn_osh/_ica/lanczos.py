@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 # A pair is accepted at this residual, relative to its eigenvalue, whose own error is about the
 # square of it. Each further digit costs most of one more product.
-_RESIDUAL = {"float32": 1e-4, "float64": 1e-6}
+_RESIDUAL = 1e-6
+# Or at this many roundings of the largest eigenvalue. Fewer may be out of the products' reach.
+_ROUNDINGS = 20
 
 
 def leading_eigenpairs(
@@ -23,6 +25,7 @@ def leading_eigenpairs(
     `times` multiplies rows by the matrix. Eigenvalues descend, and eigenvectors are rows.
     """
     count = len(start)
+    rounding = _ROUNDINGS * np.finfo(start.dtype).eps
     basis = images = start[:0]
     block = start
     for _ in range(max_products):
@@ -37,7 +40,8 @@ def leading_eigenpairs(
         if values[-1] <= 0:
             return None
         vectors = weights @ basis
-        residuals = np.linalg.norm(weights @ images / values[:, None] - vectors, axis=1)
-        if residuals.max() <= _RESIDUAL[start.dtype.name]:
+        errors = (weights @ images - values[:, None] * vectors) / values[0]
+        residuals = np.linalg.norm(errors, axis=1)
+        if np.all(residuals <= np.maximum(_RESIDUAL * values / values[0], rounding)):
             return values, vectors
     return None

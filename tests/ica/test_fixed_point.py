@@ -16,9 +16,9 @@ def whiten(X, count=None):
 
 
 def rotate(white, fun="logcosh", tol=1e-5, max_iter=1000, seed=0):
-    start = np.random.default_rng(seed).normal(size=(white.shape[1],) * 2)
+    settings = {"tol": tol, "max_iter": max_iter, "random_state": np.random.RandomState(seed)}
     with thread_team() as team:
-        return find_rotation(white, start, CONTRASTS[fun], tol=tol, max_iter=max_iter, team=team)
+        return find_rotation(white.T, CONTRASTS[fun], team=team, **settings)
 
 
 def negentropy(y):
