@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 import skops.io
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA, FastICA
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
@@ -13,7 +12,8 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
-from sklearn_osh import ICAFeatures
+from sklearn_osh import ICAFeatures, OSHClassifier
+from sklearn_osh.datasets import fetch_coil20, split_views
 
 
 def mixture(n_samples=3000, n_sources=4, n_features=7):
@@ -229,22 +229,29 @@ def test_inverse_transform_refuses_the_wrong_number_of_features():
 
 
 @pytest.fixture(scope="module")
-def coil20(real_data):
-    """The images, their objects and their angles."""
-    objects, views = np.divmod(np.arange(20 * 72), 72)
-    names = [f"obj{number + 1}__{view}.png" for number, view in zip(objects, views, strict=True)]
-    images = [np.asarray(Image.open(real_data / "coil-20-proc" / name)) for name in names]
-    return np.array(images), objects, 5 * views
+def coil20(real_data, tmp_path_factory):
+    return fetch_coil20(data_home=tmp_path_factory.mktemp("cache"), download_if_missing=False)
 
 
-@pytest.mark.parametrize(("every", "published"), [(10, 0.8833), (30, 0.88)])
-def test_nearest_mean_reaches_the_accuracy_of_sezer_et_al(coil20, every, published):
-    images, objects, angles = coil20
-    train = angles % every == 0
-    model = make_pipeline(ICAFeatures(20, random_state=0), NearestCentroid())
-    model.fit(images[train], objects[train])
-    assert model.score(images[~train], objects[~train]) >= published
+@pytest.mark.parametrize(
+    ("classifier", "every", "published"),
+    [
+        (NearestCentroid(), 10, 0.8833),
+        (NearestCentroid(), 30, 0.88),
+        (OSHClassifier(C=100), 10, 1),
+        (OSHClassifier(C=100), 30, 0.975),
+    ],
+)
+def test_reaches_the_accuracy_of_sezer_et_al(coil20, classifier, every, published):
+    train, test = split_views(coil20.angles, every)
+    model = make_pipeline(ICAFeatures(20, random_state=0), classifier)
+    model.fit(coil20.images[train], coil20.target[train])
+    assert model.score(coil20.images[test], coil20.target[test]) >= published
     assert model[0].n_iter_ <= 100
+
+
+def test_converges_on_views_of_objects(coil20):
+    assert ICAFeatures(random_state=0).fit(coil20.images).n_iter_ <= 300
 
 
 @pytest.mark.parametrize("name", ["usps", "mnist"])
