@@ -11,11 +11,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sklearn_osh._ica.centred import Centred, float_type
-from sklearn_osh._ica.contrasts import CONTRASTS
-from sklearn_osh._ica.decomposition import decompose
-from sklearn_osh._threads import thread_team
-from sklearn_osh._validation import all_or_nothing, check_number, check_option, flatten_images
+from .._ica.centred import Centred, float_type
+from .._ica.contrasts import CONTRASTS
+from .._ica.decomposition import decompose
+from .._threads import thread_team
+from .._validation import all_or_nothing, check_number, check_option, flatten_images
 
 # Types that are read as they are. Any other is converted to the first.
 _DTYPES = [np.float64, np.float32, np.float16, np.uint8]

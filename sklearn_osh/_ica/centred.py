@@ -6,12 +6,11 @@ subtraction, and lose every digit of a column with a large offset.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_osh._threads import Team, slices
+from .._threads import Team, slices
 
 # Values in a tile. Smaller tiles stay in cache; larger ones make fewer calls from Python.
 _TILE_VALUES = 2**17
@@ -51,46 +50,56 @@ class Centred:
 
     def column_sums(self) -> NDArray:
         """Return the sum of the rows."""
-        tiles = self._tiles(of_columns=False)
-        return self._add_up(lambda tile: tile.sum(axis=0), tiles, self.X.shape[1])
+        return self._add_up(lambda tile: tile.sum(axis=0), self.X.shape[1])
 
     def sum_of_squares(self) -> float:
         """Return the trace of the Gram matrix."""
-        tiles = self._tiles(of_columns=False)
-        return float(self._add_up(lambda tile: np.vdot(tile, tile), tiles, 1))
+        return float(self._add_up(lambda tile: np.vdot(tile, tile), 1))
 
     def gram(self) -> NDArray:
         """Return the smaller of the two Gram matrices."""
         size = min(self.X.shape)
-        return self._add_up(lambda tile: tile.T @ tile, self._tiles(self.is_wide, size), size**2)
+        return self._add_up(lambda tile: tile.T @ tile, size**2, self.is_wide, size)
 
     def gram_times(self, vectors: NDArray) -> NDArray:
         """Return `vectors @ gram()` without forming the Gram matrix."""
-        tiles = self._tiles(self.is_wide, len(vectors))
-        return self._add_up(lambda tile: (vectors @ tile.T) @ tile, tiles, vectors.size)
+        return self._add_up(
+            lambda tile: (vectors @ tile.T) @ tile, vectors.size, self.is_wide, len(vectors)
+        )
 
     def project(self, vectors: NDArray, *, columns: bool = False) -> NDArray:
         """Return the inner product of each row, or each column, with each row of `vectors`."""
-        tiles = self._tiles(columns, len(vectors))
-        return np.concatenate(self.team.map(lambda tile: tile() @ vectors.T, tiles))
+        dtype = np.result_type(self.X, self.mean, vectors)
+        products = np.empty((self.X.shape[columns], len(vectors)), dtype)
+        self.team.map(
+            lambda cut: np.matmul(self._tile(cut, columns), vectors.T, out=products[cut]),
+            self._cuts(columns, len(vectors)),
+        )
+        return products
 
-    def _tiles(self, of_columns: bool, n_products: int = 1) -> list[Callable[[], NDArray]]:
-        """Return a function for each tile, which makes its lines: whole rows or whole columns."""
-        lines, means = self.X, np.broadcast_to(self.mean, self.X.shape)
-        if of_columns:
-            lines, means = lines.T, means.T
-        step = max(_TILE_VALUES // lines.shape[1], min(_DEPTH * n_products, _MAX_DEPTH))
+    def _cuts(self, columns: bool, n_products: int) -> list[slice]:
+        """Return the lines of each tile: whole rows, or whole columns."""
+        n_lines, length = self.X.T.shape if columns else self.X.shape
+        return slices(n_lines, max(_TILE_VALUES // length, min(_DEPTH * n_products, _MAX_DEPTH)))
 
-        def make(cut: slice) -> NDArray:
-            return np.asarray(lines[cut] - means[cut], self.rounded_to)
-
-        return [partial(make, cut) for cut in slices(len(lines), step)]
+    def _tile(self, cut: slice, columns: bool) -> NDArray:
+        tile = (self.X[:, cut] - self.mean[cut]).T if columns else self.X[cut] - self.mean
+        return np.asarray(tile, self.rounded_to)
 
     def _add_up(
-        self, term: Callable[[NDArray], NDArray], tiles: list[Callable[[], NDArray]], size: int
+        self,
+        term: Callable[[NDArray], NDArray],
+        size: int,
+        columns: bool = False,
+        n_products: int = 1,
     ) -> NDArray:
         """Return the sum of a term of `size` values over the tiles, added in their order."""
+
+        def term_of_cut(cut: slice) -> NDArray:
+            return term(self._tile(cut, columns))
+
+        cuts = self._cuts(columns, n_products)
         total: NDArray = np.zeros((), np.float32)  # widens to the type of the terms
-        for batch in slices(len(tiles), max(_WAITING_VALUES // size, self.team.size)):
-            total = sum(self.team.map(lambda tile: term(tile()), tiles[batch]), total)
+        for batch in slices(len(cuts), max(_WAITING_VALUES // size, self.team.size)):
+            total = sum(self.team.map(term_of_cut, cuts[batch]), total)
         return total

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_osh._ica.centred import Centred, column_means
-from sklearn_osh._ica.contrasts import Contrast
-from sklearn_osh._ica.fixed_point import find_rotation
-from sklearn_osh._ica.whitening import principal_axes
-from sklearn_osh._threads import Team
+from .._threads import Team
+from .centred import Centred, column_means
+from .contrasts import Contrast
+from .fixed_point import find_rotation
+from .whitening import principal_axes
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def decompose(
     # LAPACK's signs are arbitrary, and would make one seed a different start on another machine.
     signs = _peak_signs(axes.directions)
     directions, deviations = signs * axes.directions, axes.deviations[:, None]
-    white = axes.scores * (signs / deviations)
+    white = np.multiply(axes.scores, signs / deviations, out=axes.scores)
     rotation = find_rotation(
         white, contrast, tol=tol, max_iter=max_iter, random_state=random_state, team=team
     )

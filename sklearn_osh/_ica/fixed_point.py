@@ -22,8 +22,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_osh._ica.contrasts import Contrast
-from sklearn_osh._threads import Team, slices
+from .._threads import Team, slices
+from .contrasts import Contrast
 
 # Values in a tile of white data. Smaller tiles stay in cache; larger ones make fewer calls.
 _TILE_VALUES = 2**17
@@ -94,7 +94,7 @@ def find_rotation(
 
     def search(signals: NDArray, dtype: type) -> _Search:
         cuts = slices(signals.shape[1], max(_TILE_VALUES // count, count))
-        return _Search([signals[:, cut].astype(dtype, order="C") for cut in cuts], contrast, team)
+        return _Search([np.asarray(signals[:, cut], dtype) for cut in cuts], contrast, team)
 
     start = _polar(random_state.standard_normal((count, count)))
     n_drawn = max(_DRAWN_PER_SIGNAL * count, _MIN_DRAWN)

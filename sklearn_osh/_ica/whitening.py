@@ -18,8 +18,8 @@ import numpy as np
 import scipy.linalg
 from numpy.typing import NDArray
 
-from sklearn_osh._ica.centred import Centred
-from sklearn_osh._ica.lanczos import leading_eigenpairs
+from .centred import Centred
+from .lanczos import leading_eigenpairs
 
 # Units in the last place by which input may be off, and the further error, relative to a column's
 # spread, of the sums that made it. More would drop weak sources; less would keep rounding error.

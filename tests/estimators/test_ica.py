@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -165,6 +166,23 @@ def test_read_only_input_is_enough(n_components):
     features = ica.fit_transform(X)
     features.flags.writeable = False
     ica.inverse_transform(features)
+
+
+@pytest.mark.parametrize(
+    ("shape", "n_components", "copies"),
+    [((20_000, 5, 400), 5, 0.5), ((400, 5, 20_000), 5, 0.5), ((1_000_000, 8, 8), None, 2.25)],
+    ids=["tall", "wide", "every component"],
+)
+def test_fit_holds_little_beyond_the_white_data(shape, n_components, copies):
+    X, _ = mixture(*shape)
+    tracemalloc.start()
+    try:
+        with threadpool_limits(2):
+            ICAFeatures(n_components, random_state=0).fit(X)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak <= copies * X.nbytes
 
 
 def test_survives_pickle_and_skops():

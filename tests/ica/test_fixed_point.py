@@ -31,11 +31,24 @@ def digits():
     return whiten(load_digits().data, 30)
 
 
-def test_the_gradient_vanishes_far_below_the_reach_of_float32(digits):
-    y = digits @ rotate(digits, tol=1e-20).matrix.T
+def assert_stationary(y):
     moments = np.tanh(y).T @ y / len(y)
     moments *= np.sign(moments.diagonal() - np.mean(1 - np.tanh(y) ** 2, axis=0))[:, None]
     assert_allclose(moments, moments.T, atol=1e-9)
+
+
+def test_the_gradient_vanishes_far_below_the_reach_of_float32(digits):
+    assert_stationary(digits @ rotate(digits, tol=1e-20).matrix.T)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_table_is_judged_on_all_its_samples_even_one_that_a_draw_misses(seed):
+    X = np.random.default_rng(0).laplace(size=(50_000, 4))
+    X[:, 0] = np.arange(len(X)) == 7
+    white = whiten(X)
+    y = white @ rotate(white, tol=1e-20, seed=seed).matrix.T
+    assert_stationary(y)
+    assert abs(np.corrcoef(X.T, y.T)[:4, 4:]).max(axis=1).min() > 0.99
 
 
 def test_the_contrast_is_as_high_as_scikit_learns(digits):

@@ -60,6 +60,15 @@ def test_the_gram_matrix_takes_over_where_lanczos_gives_up(monkeypatch):
     assert_equal_to_svd(axes_of(X, 4), X)
 
 
+@pytest.mark.parametrize("shape", [(300, 60), (60, 300)])
+def test_a_span_proposed_in_float32_still_whitens_to_float64(shape, monkeypatch):
+    monkeypatch.setattr(whitening, "_FLOAT32_MIN_WORK", 0)
+    X = of_rank(30, *shape) + 1000
+    axes = axes_of(X, 10)
+    assert_equal_to_svd(axes, X)
+    assert_whitens(axes, X, atol=1e-10)
+
+
 @given(st.floats(0.01, 0.9999))
 def test_a_share_gets_the_fewest_axes_that_hold_it(share):
     shares = axes_of(of_rank(12, 50, 20), share).shares
