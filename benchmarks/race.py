@@ -20,7 +20,9 @@ from . import workloads
 
 OURS = "ours"
 # A step is repeated until it has taken this long, within a number of repeats.
-SECONDS_PER_STEP, MOST_REPEATS = 1.5, 50
+SECONDS_PER_STEP, FEWEST_REPEATS, MOST_REPEATS = 1.5, 3, 50
+# Seconds after which a step is not repeated at all.
+PATIENCE = 10
 # In the means, a ratio counts as this at most, and a peer quicker than this is all validation.
 LARGEST_RATIO, SHORTEST_TIME = 20, 0.002
 
@@ -37,7 +39,9 @@ def run_contender(number, name, pipe):
 
     def clock(step, call):
         times = []
-        while sum(times) < SECONDS_PER_STEP and len(times) < MOST_REPEATS:
+        while len(times) < MOST_REPEATS and (
+            sum(times) < SECONDS_PER_STEP or (len(times) < FEWEST_REPEATS and sum(times) < PATIENCE)
+        ):
             pipe.send(("start", step))
             start = time.perf_counter()
             result = call()

@@ -358,10 +358,15 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
     def _start(self, classes: Classes) -> NDArray[np.float64]:
         """Return coefficients to start from. Solvers make them feasible, and drop useless ones."""
         start = np.zeros((len(classes.labels) - 1, len(classes.rows)))
-        if self.warm_start and np.array_equal(getattr(self, "classes_", ()), classes.labels):
-            _, old, new = np.intersect1d(self.support_, classes.rows, True, return_indices=True)
-            start[:, new] = self._judge.coef[:, old]
-        return start
+        if not (self.warm_start and np.array_equal(getattr(self, "classes_", ()), classes.labels)):
+            return start
+        places = np.full(max(classes.rows.max(), self.support_.max(initial=0)) + 1, -1)
+        places[classes.rows] = np.arange(len(classes.rows))
+        places = places[self.support_]
+        start[:, places[places >= 0]] = self._judge.coef[:, places >= 0]
+        # An answer that leans on its bounds says little of one with much wider bounds.
+        growth = classes.ceilings[places[0]] / self._ceilings[0] if self._bounded_share > 0.85 else 1
+        return start if growth < 3 else np.zeros_like(start)
 
     def _publish(self, X: Any, kernel: Kernel, classes: Classes, solution: Solution) -> None:
         used, certificates = np.flatnonzero(solution.coef.any(axis=0)), solution.certificates
@@ -444,8 +449,10 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         return -1 if len(self.classes_) == 2 else 1
 
     @property
-    def _has_margin_errors(self) -> bool:
-        return bool((np.abs(self._judge.coef) == self._ceilings).any())
+    def _bounded_share(self) -> float:
+        """The share of the nonzero alphas that have reached C."""
+        alphas = np.abs(self._judge.coef)
+        return float(np.count_nonzero(alphas == self._ceilings) / max(np.count_nonzero(alphas), 1))
 
     @property
     def _is_linear(self) -> bool:

@@ -18,7 +18,7 @@ from .._kernels.functions import FORMULAS, resolve_gamma
 from .._kernels.points import Points
 from .._validation import all_or_nothing, check_n_jobs, check_weights
 from .classifier import OSHClassifier
-from .cross_validation import CrossValidation, score_all
+from .cross_validation import CrossValidation, accuracy, score_all
 from .default_estimator import DefaultEstimatorMixin
 from .samples import check_training_set
 from .search_results import tabulate
@@ -230,7 +230,7 @@ class OSHClassifierCV(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin
                 f"estimator must be an OSHClassifier, not {estimator!r}. GridSearchCV takes others."
             )
         check_n_jobs(self.n_jobs)
-        scorers = self._scorers()
+        scorers = {"score": accuracy} if self.scoring in (None, "accuracy") else self._scorers()
         if self._lists_scorers and self.refit:
             self._check_refit(list(scorers))
         candidates = list(ParameterGrid({} if self.param_grid is None else self.param_grid))

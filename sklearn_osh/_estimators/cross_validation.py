@@ -128,7 +128,7 @@ class _Walker:
             weights = ones if search.weights is None else search.weights[self.train]
             model._train(*self.training_set, weights, self.points)
             # Where no alpha has reached C, a larger C changes nothing.
-            self.is_settled = model.fit_status_ == 0 and not model._has_margin_errors
+            self.is_settled = model.fit_status_ == 0 and model._bounded_share == 0
 
     def score(self) -> dict[str, float]:
         search = self.search
@@ -146,11 +146,16 @@ def score_all(
     scorers: dict[str, Any], model: Any, X: Any, y: Any, weights: Any
 ) -> dict[str, float]:
     """Return a model's scores by name. One scorer may return several."""
-    scores = {}
+    scores: dict[str, Any] = {}
     for name, scorer in scorers.items():
         value = _weighted_score(scorer, (model, X, y), weights)
         scores |= value if isinstance(value, dict) else {name: value}
     return {name: float(value) for name, value in scores.items()}
+
+
+def accuracy(model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+    """Score checked labels. scikit-learn's scorer takes longer than a small fit to check them."""
+    return np.average(model.predict(X) == y, weights=sample_weight)
 
 
 def _weighted_score(scorer: Any, arguments: Sequence[Any], weights: Any) -> Any:
