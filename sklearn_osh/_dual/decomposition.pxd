@@ -27,7 +27,7 @@ cdef class Decomposition:
     cdef Buffer keepers
     cdef double tol
     cdef int64_t patience
-    cdef int most_free
+    cdef int most_free, short_row
     # Whether the pair has stalled, and so gets exact values, all its free rows, and pivoting.
     cdef bint thorough
 

@@ -4,7 +4,13 @@ from .._threads import Team
 
 class Decomposition:
     def __init__(
-        self, matrix: KernelMatrix, budget: float, team: Team, n_threads: int, pulse: Pulse
+        self,
+        matrix: KernelMatrix,
+        n_pairs: int,
+        budget: float,
+        team: Team,
+        n_threads: int,
+        pulse: Pulse,
     ) -> None: ...
     @property
     def n_values(self) -> tuple[float, float, float]: ...

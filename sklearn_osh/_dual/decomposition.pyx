@@ -23,24 +23,22 @@ from .in_core cimport InCore
 from .problem cimport Certificate, Dual, Method, Settings, Status, Survey
 from .working_set cimport WorkingSet
 
-import os
-def knob(name, default): return float(os.environ.get(name, default))
-
 # A round takes in one violator for so many rows, within limits. More make fewer rounds, but more
 # of them move only to move back.
-cdef int ROWS_PER_VIOLATOR = <int>knob("RPV", 24), FEWEST_VIOLATORS = <int>knob("FEW", 32), MOST_VIOLATORS = <int>knob("MOST", 256)
+cdef int ROWS_PER_VIOLATOR = 24, FEWEST_VIOLATORS = 32, MOST_VIOLATORS = 256
 # Free rows in a working set. With more, its matrix would leave the processor's cache.
-cdef int MAX_FREE = <int>knob("MAXFREE", 640)
+cdef int MAX_FREE = 640
 # A round cuts the violation to this share; the rows outside would undo any finer work.
-cdef double ROUND_GAIN = knob("GAIN", 0.1)
+cdef double ROUND_GAIN = 0.1
 # Shrinking keeps rows whose slack is below CLEARANCE + SWAY * violation.
-cdef double CLEARANCE = knob("CLEAR", 0.1), SWAY = knob("SWAY", 0.5)
-cdef int FEWEST_TO_SHRINK = <int>knob("MINSHRINK", 1024)
-# Storing a value pays if it takes this many cycles, or if rows are short enough to stay in cache.
-cdef double WORTH_STORING = knob("STORE", 4)
-cdef int SHORT_ROW = <int>knob("SHORT", 4096)
+cdef double CLEARANCE = 0.1, SWAY = 0.5
+cdef int FEWEST_TO_SHRINK = 1024
+# Storing a value pays if it takes this many cycles. It also does if rows are short enough to stay
+# in the processor's cache, and many pairs share the cost of first touching the memory.
+cdef double WORTH_STORING = 4
+cdef int SHORT_ROW = 4096, MANY_PAIRS = 6
 # A well-conditioned problem takes a few steps a row. This many is a stall.
-cdef int PATIENCE = <int>knob("PATIENCE", 30)
+cdef int PATIENCE = 30
 # The rough descent aims below `tol`, to leave room for its errors, but not below their usual size,
 # here in units of float64's rounding.
 cdef double ROUGH_AIM = 0.8, ROUGH_NOISE = 2.0 ** 24
@@ -62,13 +60,14 @@ cdef class Level:
 cdef class Decomposition:
     """Solves pairs from one kernel matrix, on `n_threads` of a team and within `budget` bytes."""
 
-    def __init__(self, matrix, budget, team, n_threads, Pulse pulse):
+    def __init__(self, matrix, n_pairs, budget, team, n_threads, Pulse pulse):
         self.top, self.working_set, self.in_core = Level(), WorkingSet(), InCore(pulse)
         self.cache, self.pulse, self.keepers = RowCache(budget), pulse, Buffer()
         shared = self.cache, team, n_threads, pulse
         self.exact = Gradient(Expansion(matrix.exact(), matrix.exact, *shared))
         if (tiler := matrix.rough()) is not None:
             self.rough = Gradient(Expansion(tiler, matrix.rough, *shared))
+        self.short_row = SHORT_ROW if n_pairs >= MANY_PAIRS else 0
         # A thorough working set holds a matrix and a factor of it.
         self.most_free = <int>min(max(sqrt(budget / 32), MAX_FREE), MAX_SEARCH / 2)
 
@@ -162,7 +161,7 @@ cdef class Decomposition:
     cdef bint enter(self, Dual dual, Tiler tiler) except -1 nogil:
         """Turn the working set and the cache to a level; return whether the cache is to be used."""
         self.working_set.reset(dual.n)
-        if tiler.collapses or (tiler.cost < WORTH_STORING and dual.n > SHORT_ROW):
+        if tiler.collapses or (tiler.cost < WORTH_STORING and dual.n > self.short_row):
             return False
         if not self.cache.holds(MAX_FREE + MOST_VIOLATORS, dual.n, tiler.loops.itemsize):
             return False
@@ -196,10 +195,9 @@ cdef class Decomposition:
     cdef int play_round(
         self, Dual dual, Survey survey, double target, Gradient gradient, bint cached
     ) except -1 nogil:
-        cdef int n_violators = min(max(dual.n // ROWS_PER_VIOLATOR, FEWEST_VIOLATORS), MOST_VIOLATORS)
-        cdef int status
+        cdef int n_violators = max(dual.n // ROWS_PER_VIOLATOR, FEWEST_VIOLATORS), status
         self.working_set.renew(
-            dual, survey, MOST_VIOLATORS if self.thorough else n_violators,
+            dual, survey, MOST_VIOLATORS if self.thorough else min(n_violators, MOST_VIOLATORS),
             self.most_free if self.thorough else MAX_FREE, gradient.expansion.tiler,
         )
         status = self.in_core.improve(

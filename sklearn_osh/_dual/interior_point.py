@@ -11,6 +11,7 @@ Each step factors one matrix of side n_features + 1, and their number hardly dep
 of the columns or of C. The answer is rounded to the bounds, for pivoting to finish.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+from .._kernels.points import SPARSE_DENSITY, Points
+from .._kernels.rows import add_outer_products
 from .._threads import Team, slices
 
 Vector = NDArray[np.float64]
@@ -31,8 +34,9 @@ BOLDNESS = 0.995
 HARD_MARGIN = 1e8
 # Values in a tile of rows: enough for BLAS to run at speed, few enough to stay in cache.
 TILE_VALUES = 1 << 17
-# Tiles are summed in this many strands, whatever the number of threads.
-STRANDS = 8
+# Tiles are summed in this many strands, whatever the number of threads; in fewer if their totals
+# would hold more values than this.
+STRANDS, STRAND_VALUES = 8, 1 << 23
 
 
 def interior_point(
@@ -81,7 +85,7 @@ def _design_matrix(X: Any) -> Any:
         X = axes * np.sqrt(np.maximum(variances, 0))
     ones = np.ones((X.shape[0], 1))
     if sparse.issparse(X):
-        return sparse.csr_array(sparse.hstack([X, ones]))
+        return sparse.csr_array(sparse.hstack([X, ones])).sorted_indices()
     return np.hstack([X - X.mean(axis=0), ones])
 
 
@@ -94,7 +98,7 @@ def _newton(
     hessian = _weighted_gram(Z, weights, team)
     # A touch on the diagonal keeps dependent columns from breaking the factorisation.
     hessian.flat[:: len(v) + 1] += ridge + 1e-14 * hessian.diagonal()
-    factor = linalg.cho_factor(hessian, overwrite_a=True, check_finite=False)
+    factor = linalg.cho_factor(hessian.T, overwrite_a=True, check_finite=False)
     shortfall = 1 - y * (Z @ v) - error + slack
 
     def step(wanted: Vector) -> tuple[Vector, Vector]:
@@ -110,19 +114,27 @@ def _newton(
 
 
 def _weighted_gram(Z: Any, weights: Vector, team: Team) -> Vector:
-    """Return Z' diag(weights) Z."""
-    tiles = slices(len(weights), max(TILE_VALUES // Z.shape[1], 256))
+    """Return Z' diag(weights) Z, or at least its lower triangle."""
+    n_rows, side = Z.shape
+    skips_zeros = sparse.issparse(Z) and Z.nnz < SPARSE_DENSITY * n_rows * side
+    row_values = Z.nnz // n_rows if skips_zeros else side
+    tiles = slices(n_rows, max(TILE_VALUES // row_values, 256))
+    points = Points.of(Z)
 
-    def add_up(strand: int) -> Any:
-        total = 0.0
-        for rows in tiles[strand::STRANDS]:
+    def add_up(strand: int) -> Vector:
+        total = np.zeros((side, side))
+        for rows in tiles[strand::n_strands]:
             team.checkpoint()
-            tile = Z[rows].toarray() if sparse.issparse(Z) else Z[rows]
-            tile = tile * np.sqrt(weights[rows, None])
-            total += tile.T @ tile
+            if skips_zeros:
+                add_outer_products(points.take(rows), weights[rows], total)
+            else:
+                tile = Z[rows].toarray() if sparse.issparse(Z) else Z[rows]
+                tile = tile * np.sqrt(weights[rows, None])
+                total += tile.T @ tile
         return total
 
-    return sum(team.map(add_up, range(min(STRANDS, len(tiles)))))  # type: ignore[return-value]
+    n_strands = max(min(STRANDS, len(tiles), STRAND_VALUES // side**2), 1)
+    return functools.reduce(np.add, team.map(add_up, range(n_strands)))
 
 
 def _longest_step(point: Vector, direction: Vector) -> float:

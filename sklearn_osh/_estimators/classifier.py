@@ -365,7 +365,9 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         places = places[self.support_]
         start[:, places[places >= 0]] = self._judge.coef[:, places >= 0]
         # An answer that leans on its bounds says little of one with much wider bounds.
-        growth = classes.ceilings[places[0]] / self._ceilings[0] if self._bounded_share > 0.85 else 1
+        growth = (
+            classes.ceilings[places[0]] / self._ceilings[0] if self._bounded_share > 0.85 else 1
+        )
         return start if growth < 3 else np.zeros_like(start)
 
     def _publish(self, X: Any, kernel: Kernel, classes: Classes, solution: Solution) -> None:

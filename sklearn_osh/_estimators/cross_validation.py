@@ -71,7 +71,9 @@ class CrossValidation:
         self, folds: list[Fold], advance: Callable[[float], None] = lambda _amount: None
     ) -> list[list[Trial]]:
         trials: list[list[Any]] = [[None] * len(self.candidates) for _ in folds]
-        tasks = [(fold, path) for path in _paths(self.candidates) for fold in range(len(folds))]
+        # Grids tend to list their costly values last, and those had better start first.
+        paths = _paths(self.candidates)[::-1]
+        tasks = [(fold, path) for path in paths for fold in range(len(folds))]
         config, budget = get_config(), self.estimator.cache_size * MEGABYTE
         with thread_team(self.n_jobs) as team:
             points = self.points and with_products(self.points, self.y, TABLE_SHARE * budget, team)

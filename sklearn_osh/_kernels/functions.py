@@ -1,11 +1,11 @@
 """The built-in kernel functions, and bounds on their values and their rounding errors."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._lazy import lazy
 from .points import Points
 from .products import tile_shape
 
@@ -86,35 +86,35 @@ class Operand:
             )
         return operand
 
-    @cached_property
+    @lazy
     def _reach(self) -> NDArray[np.float64]:
         """A bound on the function's argument: it is at most sqrt(reach[i] * reach[j])."""
         offset = abs(self.function.coef0) if self.function.name in ("poly", "sigmoid") else 0
         return self.function.gamma * self.squared_norms + offset
 
-    @cached_property
+    @lazy
     def terms(self) -> NDArray[np.float64]:
         if self.function.name == "rbf":
             return -self._reach
         return np.full(len(self.points), self.function.coef0 / 2)
 
-    @cached_property
+    @lazy
     def largest_term(self) -> float:
         return float(self._reach.max(initial=0))
 
-    @cached_property
+    @lazy
     def mean_length(self) -> float:
         by_blas = self.tile_shape[0]
         return self.points.n_features if by_blas else self.points.mean_length
 
-    @cached_property
+    @lazy
     def sizes(self) -> NDArray[np.float64]:
         if self.function.name in ("rbf", "sigmoid"):
             return np.ones(len(self.points))
         sizes = self._reach ** (self.function.degree / 2)
         return np.maximum(sizes, SIZE_FLOOR) if self._is_single else sizes
 
-    @cached_property
+    @lazy
     def errors(self) -> NDArray[np.float64]:
         # A product of n nonzero terms, summed in any order from rounded inputs, is off by at most
         # (n + 2) u |x| |z|; scaling and adding the terms cost a few u more. exp and tanh never
@@ -131,13 +131,13 @@ class Operand:
             errors[np.maximum(self.squared_norms, self.sizes) > SINGLE_RANGE] = np.inf
         return errors
 
-    @cached_property
+    @lazy
     def single(self) -> "Operand":
         """The same rows in float32."""
         points = self.points.single()
         return Operand(self.function, points, self.squared_norms, self.nonzeros, self.tile_shape)
 
-    @cached_property
+    @lazy
     def suits_single(self) -> bool:
         """Whether float32 is accurate enough on these rows to be worth trying."""
         function = self.function

@@ -3,13 +3,13 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._indexing import count_rows
+from .._lazy import lazy
 from .functions import Function, Operand
 from .matrices import (
     CallableMatrix,
@@ -33,15 +33,15 @@ class FormulaKernel:
     function: Function
     points: Points
 
-    @cached_property
+    @lazy
     def origin(self) -> NDArray[np.float64] | None:
         return self.points.origin() if self.function.ignores_origin and len(self.points) else None
 
-    @cached_property
+    @lazy
     def centred(self) -> Points:
         return self.points.shifted(self.origin)
 
-    @cached_property
+    @lazy
     def operand(self) -> Operand:
         return Operand.of(self.function, self.centred)
 

@@ -1,13 +1,13 @@
 """Dense and sparse rows in one form, and the rewritings that make their kernel values cheaper."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from .._lazy import lazy
 from .rows import nonzeros, row_moments
 
 # Rows sampled to place the origin; any point well inside the data will do.
@@ -62,12 +62,12 @@ class Points:
     def __len__(self) -> int:
         return len(self.starts)
 
-    @cached_property
+    @lazy
     def moments(self) -> NDArray[np.float64]:
         """For each row: its mean, its sum of squares about that mean, and its count of nonzeros."""
         return row_moments(self)
 
-    @cached_property
+    @lazy
     def squared_norms(self) -> NDArray[np.float64]:
         with np.errstate(over="ignore"):
             return self.moments[:, 1] + self.n_features * self.moments[:, 0] ** 2
@@ -76,7 +76,7 @@ class Points:
     def mean_length(self) -> float:
         return float(self.lengths.sum() / max(len(self), 1))
 
-    @cached_property
+    @lazy
     def mostly_zero(self) -> bool:
         return bool(self.moments[:, 2].sum() < SPARSE_DENSITY * len(self) * self.n_features)
 
@@ -89,7 +89,7 @@ class Points:
             offsets -= (shares * offsets).sum()
             return float((shares * (self.moments[:, 1] / self.n_features + offsets**2)).sum())
 
-    def take(self, rows: NDArray[np.integer]) -> "Points":
+    def take(self, rows: NDArray[np.integer] | slice) -> "Points":
         stored = self.stored and StoredProducts(self.stored.table, self.stored.places[rows])
         taken = replace(self, starts=self.starts[rows], lengths=self.lengths[rows], stored=stored)
         if "moments" in vars(self):

@@ -112,3 +112,20 @@ def row_products(points, const double[::1] vector):
         for row in range(out.shape[0]):
             out[row] = row_dot(&rows, row, &vector[0])
     return result
+
+
+def add_outer_products(points, const double[::1] weights, double[:, ::1] total):
+    """Add the sum of weight * x x' over the rows to the lower triangle of `total`."""
+    cdef Rows rows = rows_of(points)
+    cdef const double* values
+    cdef const int* columns
+    cdef double* line
+    cdef double factor
+    cdef int row, j, k
+    with nogil:
+        for row in range(weights.shape[0]):
+            values, columns = values_of(&rows, row), columns_of(&rows, row)
+            for j in range(rows.lengths[row]):
+                line, factor = &total[columns[j], 0], weights[row] * values[j]
+                for k in range(j + 1):
+                    line[columns[k]] += factor * values[k]

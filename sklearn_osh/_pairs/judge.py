@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy import sparse
 from .._indexing import count_rows, take_rows
 from .._kernels.kernels import CallableKernel, FormulaKernel, Kernel, is_linear
 from .._kernels.points import Points
+from .._lazy import lazy
 from .._nogil import Pulse
 from .._threads import Team, slices, thread_team
 from . import rules
@@ -137,13 +137,13 @@ class Judge:
     def _n_classes(self) -> int:
         return len(self.layout.counts)
 
-    @cached_property
+    @lazy
     def _centred_intercepts(self) -> NDArray[np.float64]:
         if not is_linear(self.kernel):
             return self.intercepts
         return self.intercepts + origin_terms(self.kernel, self.layout, self.coef)
 
-    @cached_property
+    @lazy
     def _masses(self) -> NDArray[np.float64] | None:
         """What bounds the error of each pair's rough score; None if those are of no use."""
         if not (isinstance(self.kernel, FormulaKernel) and self.kernel.operand.suits_single):

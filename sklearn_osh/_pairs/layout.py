@@ -1,10 +1,11 @@
 """Where each class's rows and each pair's coefficients are."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .._lazy import lazy
 
 
 @dataclass(frozen=True)
@@ -13,14 +14,14 @@ class Layout:
 
     counts: NDArray[np.integer]
 
-    @cached_property
+    @lazy
     def starts(self) -> NDArray[np.int32]:
         """Each class's first row, and then the number of rows."""
         starts = np.zeros(len(self.counts) + 1, dtype=np.int32)
         starts[1:] = self.counts.cumsum()
         return starts
 
-    @cached_property
+    @lazy
     def pairs(self) -> tuple[NDArray[np.intp], ...]:
         """Each pair's first class, and its second."""
         classes = np.arange(len(self.counts))

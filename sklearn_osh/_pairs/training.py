@@ -173,7 +173,12 @@ class _LargePairWorker:
     def __init__(self, training: _Training, budget: float, n_threads: int) -> None:
         self.training, self.reported = training, _Reporter(training)
         decomposition = Decomposition(
-            training.matrix, budget, training.team, n_threads, self.reported.pulse
+            training.matrix,
+            training.layout.n_pairs,
+            budget,
+            training.team,
+            n_threads,
+            self.reported.pulse,
         )
         self.solver = LargePairSolver(decomposition, training.ledger)
 
@@ -210,7 +215,7 @@ class _LargePairWorker:
     def from_interior_point(self, a: int, b: int) -> int:
         training, ledger = self.training, self.training.ledger
         lines, rows = training.layout.cells(a, b)
-        X = training.kernel.centred.take(rows).matrix()
+        X = training.kernel.operand.points.take(rows).matrix()
         y = np.repeat([1.0, -1.0], training.layout.counts[[a, b]])
         allowed = MAX_STEPS if self.left(a, b) < 0 else self.left(a, b)
         coef, steps = interior_point(X, y, ledger.ceilings[rows], training.team, allowed)
