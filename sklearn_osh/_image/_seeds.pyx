@@ -10,7 +10,10 @@ from .pixels cimport pixel
 
 cdef enum:
     LANES = 8  # chains of multiplications that the processor can overlap
-    CHUNK = 32  # values converted to double at a time, in a loop that vectorises
+    CHUNK = 8 * LANES  # values converted at a time; as bytes, they make one word for each lane
+
+# Adding this leaves the nearest integer in a double's low bits. Unlike a cast, it vectorises.
+cdef double ROUNDER = 2.0**52
 
 
 def hash_images(const pixel[:, :, :, ::1] images, uint64_t seed, uint64_t[::1] out):
@@ -27,16 +30,46 @@ cdef inline uint64_t hash_values(
 ) noexcept nogil:
     cdef uint64_t[LANES] lanes
     cdef uint64_t total = 0
-    cdef Py_ssize_t chunk, lane
+    cdef Py_ssize_t done = 0, lane
     for lane in range(LANES):
         lanes[lane] = keys[lane]
-    for chunk in range(size // CHUNK):
-        absorb(lanes, values + chunk * CHUNK, CHUNK)
-    if size % CHUNK:
-        absorb(lanes, values + size - size % CHUNK, size % CHUNK)
+    while done + CHUNK <= size and absorb_bytes(lanes, values + done):
+        done += CHUNK
+    while done + CHUNK <= size:
+        absorb(lanes, values + done, CHUNK)
+        done += CHUNK
+    if done < size:
+        absorb(lanes, values + done, size - done)
     for lane in range(LANES):
         total += scramble(lanes[lane])
     return total
+
+
+cdef inline bint absorb_bytes(uint64_t* lanes, const pixel* values) noexcept nogil:
+    """Absorb a chunk eight values to a word, if all are integers from 0 to 255."""
+    cdef uint64_t[LANES] words
+    cdef uint64_t whole, strays = 0
+    cdef double rounded
+    cdef Py_ssize_t x, lane
+    if sizeof(pixel) == 1:
+        memcpy(words, values, CHUNK)
+    else:
+        for x in range(CHUNK):
+            rounded = <double>values[x] + ROUNDER
+            whole = bits_of(rounded) ^ bits_of(ROUNDER)
+            strays |= whole >> 8 | bits_of(rounded - ROUNDER - values[x])
+            (<unsigned char*>words)[x] = <unsigned char>whole
+        if strays:
+            return False
+    for lane in range(LANES):
+        lanes[lane] = scramble(lanes[lane] ^ words[lane])
+    return True
+
+
+cdef inline uint64_t bits_of(double value) noexcept nogil:
+    cdef uint64_t bits
+    memcpy(&bits, &value, sizeof(bits))
+    return bits
 
 
 cdef inline void absorb(uint64_t* lanes, const pixel* values, Py_ssize_t count) noexcept nogil:
@@ -49,8 +82,7 @@ cdef inline void absorb(uint64_t* lanes, const pixel* values, Py_ssize_t count) 
         doubles[x] = 0
     for x in range(CHUNK // LANES):
         for lane in range(LANES):
-            memcpy(&word, &doubles[x * LANES + lane], sizeof(word))
-            word ^= lanes[lane]
+            word = bits_of(doubles[x * LANES + lane]) ^ lanes[lane]
             # Products carry upwards only, and small integers differ in a double's top bits alone.
             lanes[lane] = (word << 32 | word >> 32) * 0xD6E8FEB86659FD93ULL
 

@@ -52,12 +52,12 @@ def test_without_a_seed_each_fit_draws_one(corrupter):
     assert not np.array_equal(corrupter.fit_transform(IMAGES), first)
 
 
-@pytest.mark.parametrize("values", [(0, 1), (-1, 1), (1, 1 + 1e-15)])
+@pytest.mark.parametrize("values", [(0, 1), (0, 128), (0, 256), (-1, 1), (1, 1 + 1e-15)])
 def test_images_that_differ_in_any_two_pixels_get_seeds_of_their_own(values):
-    pairs = np.array(list(itertools.combinations(range(75), 2)))
-    images = np.full((len(pairs), 1, 75), values[0], float)
+    pairs = np.array(list(itertools.combinations(range(130), 2)))
+    images = np.full((len(pairs), 1, 130), values[0], float)
     np.put_along_axis(images[:, 0], pairs, values[1], axis=1)
-    blot = Occluder(75, random_state=0).fit(IMAGES.ravel()[:75].reshape(1, 1, 75))
+    blot = Occluder(130, random_state=0).fit(IMAGES.ravel()[:130].reshape(1, 1, 130))
     # A shared hash would make the later image a repeat, whose fate depends on the order.
     assert_array_equal(blot.transform(images[::-1])[::-1], blot.transform(images))
 
