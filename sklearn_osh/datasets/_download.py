@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ._extra import import_extra
+from .._extras import import_extra
 
 
 def is_intact(file: Path, sha256: str) -> bool:

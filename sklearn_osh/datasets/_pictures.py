@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
-from ._extra import import_extra
+from .._extras import import_extra
 
 # Pillow recognises these, but they hold data, video or drawings, which it cannot decode alone.
 NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}
