@@ -62,13 +62,18 @@ def robustness_curve(
     ... ).round(1)
     array([1. , 0.6, 0.1])
     """
-    if isinstance(param_range, str) or not np.iterable(param_range):
-        raise ValueError(f"param_range must be a list of levels, not {param_range!r}.")
     scorer = check_scoring(fitted, scoring)
     scores = []
-    for level in param_range:
+    for level in check_levels(param_range):
         at_level = active_clone(corrupter).set_params(**{param_name: level})
         if hasattr(X, "columns"):  # the model will look for the names that it was fitted with
             at_level.set_output(transform=type(X).__module__.partition(".")[0])
         scores.append(scorer(fitted, at_level.fit_transform(X, y), y))
     return np.array(scores, dtype=np.float64)
+
+
+def check_levels(param_range: Any) -> list[Any]:
+    """Return the levels of corruption as a list."""
+    if isinstance(param_range, str) or not np.iterable(param_range):
+        raise ValueError(f"param_range must be a list of levels, not {param_range!r}.")
+    return list(param_range)
