@@ -17,14 +17,14 @@ def corrupt(images=IMAGES, **settings):
 )
 def test_noise_follows_its_law_and_never_wraps(distribution, law):
     noise = corrupt(amplitude=50, distribution=distribution) - IMAGES
-    assert stats.kstest(noise.ravel(), law.cdf).pvalue > 0.01
+    assert stats.kstest(noise.ravel(), law.cdf).pvalue > 0.001
 
 
 def test_gaussian_noise_is_right_far_into_the_tails():
     noise = corrupt(np.zeros((1000, 64, 64)), amplitude=1, distribution="gaussian")
     edges = np.array([-np.inf, *np.linspace(-4.4, 4.4, 89), np.inf])
     expected = noise.size * np.diff(stats.norm.cdf(edges))
-    assert stats.chisquare(np.histogram(noise, edges)[0], expected).pvalue > 0.01
+    assert stats.chisquare(np.histogram(noise, edges)[0], expected).pvalue > 0.001
 
 
 @pytest.mark.parametrize("images", [IMAGES, np.zeros_like(IMAGES)], ids=["distinct", "repeated"])

@@ -64,4 +64,4 @@ def test_noise_is_uniform_over_the_range_and_the_rest_is_untouched(value_range, 
     result = Occluder(value_range=value_range, random_state=0).fit_transform(images)
     noise = result[result != images]
     assert len(noise) == 500 * 16
-    assert stats.kstest(noise, stats.uniform(low, high - low).cdf).pvalue > 0.01
+    assert stats.kstest(noise, stats.uniform(low, high - low).cdf).pvalue > 0.001

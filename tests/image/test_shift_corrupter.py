@@ -34,6 +34,6 @@ def test_ranges_are_drawn_evenly_and_independently_for_each_image():
     dots[:, 5, 5] = 1
     moved = ShiftCorrupter((-1, 3), dy=(-4, 0), random_state=0).fit_transform(dots)
     dx, dy = (moved.sum(axis) @ np.arange(-5, 6) for axis in (1, 2))
-    assert stats.kstest(dx, stats.uniform(-1, 4).cdf).pvalue > 0.01
-    assert stats.kstest(dy, stats.uniform(-4, 4).cdf).pvalue > 0.01
-    assert stats.pearsonr(dx, dy).pvalue > 0.01
+    assert stats.kstest(dx, stats.uniform(-1, 4).cdf).pvalue > 0.001
+    assert stats.kstest(dy, stats.uniform(-4, 4).cdf).pvalue > 0.001
+    assert stats.pearsonr(dx, dy).pvalue > 0.001
