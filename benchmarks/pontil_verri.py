@@ -49,21 +49,25 @@ class Corruption:
     window: int = 0
     columns: int = 0
     rows: int = 0
+    out_of_range: str = "keep"
 
     def draws(self, images, side=32):
         """Yield the corrupted images, averaged to `side` pixels, once for each seed."""
         is_random = self != Corruption(shift=self.shift)
+        noise = {"out_of_range": self.out_of_range, "value_range": GREYS}
+        lines = {"n_columns": self.columns, "n_rows": self.rows}
         for seed in range(N_DRAWS if is_random else 1):
-            lines = {"n_columns": self.columns, "n_rows": self.rows}
             yield make_pipeline(
                 ShiftCorrupter(self.shift) if self.shift else None,
-                NoiseCorrupter(self.noise, random_state=seed) if self.noise else None,
+                NoiseCorrupter(self.noise, **noise, random_state=seed) if self.noise else None,
                 BlockAverage(128 // side),
                 Occluder(self.window, **lines, value_range=GREYS, random_state=seed),
             ).fit_transform(images)
 
     def __str__(self):
-        return ", ".join(f"{name} {level}" for name, level in vars(self).items() if level) or "none"
+        clean = vars(Corruption())
+        levels = [f"{name} {level}" for name, level in vars(self).items() if level != clean[name]]
+        return ", ".join(levels) or "none"
 
 
 # The paper's figures. Pairs are for 32 and for 30 objects.
@@ -129,9 +133,8 @@ class Views:
 
     def training_set(self, side=32):
         train, _ = split_views(self.angles)
-        return flat(BlockAverage(128 // side).fit_transform(self.images[train])), self.objects[
-            train
-        ]
+        small = BlockAverage(128 // side).fit_transform(self.images[train])
+        return flat(small), self.objects[train]
 
     def errors(self, models, corruption, side=32):
         """Return each model's percent error on the same corrupted test views."""
@@ -250,6 +253,16 @@ def resolution_table():
     show_both_sets("Table 3: noise 100 at each resolution", "side", RESOLUTIONS, ours)
 
 
+def out_of_range_table():
+    views = views_of(HARD_32)
+    model = knockout(views)
+    rows = {
+        rule: views.errors([model], Corruption(noise=100, out_of_range=rule))
+        for rule in ("keep", "clip", "rescale")
+    }
+    show("Noise 100, by what becomes of values outside 0 to 255", ["out_of_range", "ours"], rows)
+
+
 def perceptron_table():
     views = views_of(TOY_CARS)
     X, y = views.training_set()
@@ -292,8 +305,12 @@ def random_set_table():
     for views in map(views_of, random_sets()):
         model = knockout(views)
         errors.append([views.errors([model], corruption)[0] for corruption in corruptions])
-    rows = dict(zip(corruptions, np.percentile(errors, [0, 50, 100], axis=0).T, strict=True))
-    show("The 20 random sets of 32", ["corruption", "best set", "median", "worst set"], rows)
+    rows = {
+        corruption: [PAPER[corruption][0], *np.percentile(column, [0, 50, 100])]
+        for corruption, column in zip(corruptions, np.transpose(errors), strict=True)
+    }
+    columns = ["corruption", "paper, 32", "best set", "median", "worst set"]
+    show("The 20 random sets of 32", columns, rows)
 
 
 def augmented_table():
@@ -320,6 +337,7 @@ PARTS = {
     "6": lambda: corruption_table("Table 6: windows", WINDOWS),
     "7": lambda: corruption_table("Table 7: columns and rows", LINES),
     "8": perceptron_table,
+    "out-of-range": out_of_range_table,
     "random-sets": random_set_table,
     "strategies": strategy_table,
     "stand-ins": stand_in_table,
