@@ -48,22 +48,27 @@ cdef inline uint64_t hash_values(
 cdef inline bint absorb_bytes(uint64_t* lanes, const pixel* values) noexcept nogil:
     """Absorb a chunk eight values to a word, if all are integers from 0 to 255."""
     cdef uint64_t[LANES] words
-    cdef uint64_t whole, strays = 0
-    cdef double rounded
+    cdef uint64_t strays = 0
     cdef Py_ssize_t x, lane
     if sizeof(pixel) == 1:
         memcpy(words, values, CHUNK)
     else:
+        if strays_from_byte(values[CHUNK // 2]):  # most chunks of fractions stop here
+            return False
         for x in range(CHUNK):
-            rounded = <double>values[x] + ROUNDER
-            whole = bits_of(rounded) ^ bits_of(ROUNDER)
-            strays |= whole >> 8 | bits_of(rounded - ROUNDER - values[x])
-            (<unsigned char*>words)[x] = <unsigned char>whole
+            strays |= strays_from_byte(values[x])
+            (<unsigned char*>words)[x] = <unsigned char>bits_of(<double>values[x] + ROUNDER)
         if strays:
             return False
     for lane in range(LANES):
         lanes[lane] = scramble(lanes[lane] ^ words[lane])
     return True
+
+
+cdef inline uint64_t strays_from_byte(double value) noexcept nogil:
+    """Return zero for an integer from 0 to 255, and other bits for any other value."""
+    cdef double rounded = value + ROUNDER
+    return (bits_of(rounded) ^ bits_of(ROUNDER)) >> 8 | bits_of(rounded - ROUNDER - value)
 
 
 cdef inline uint64_t bits_of(double value) noexcept nogil:
