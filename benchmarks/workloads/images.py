@@ -64,7 +64,9 @@ def plain(function, images, clock):
 
 def views(n_views, side, dtype):
     step = 128 // side
-    return np.ascontiguousarray(fetch_coil100().images[:n_views, ::step, ::step], dtype)
+    images = np.ascontiguousarray(fetch_coil100().images[:n_views, ::step, ::step], dtype)
+    # Fractions are the corrupters' slowest case: whole grey levels are hashed as bytes.
+    return images if dtype == "uint8" else images * 0.99
 
 
 def race(name, transformer, function, n_views, side, dtype):
@@ -89,5 +91,5 @@ WORKLOADS = [
     race(*corruption, n_views, side, dtype)
     for corruption in CORRUPTIONS
     for n_views, side in [(7200, 8), (1152, 128)]
-    for dtype in ("uint8", "float64")
+    for dtype in ("uint8", "float32", "float64")
 ]
