@@ -12,6 +12,8 @@ from .._extras import import_extra
 GAP, CAPTION = 0.08, 0.3
 # Inches across a tile, and across all of them: larger ones are clearer but fit on fewer screens.
 TILE_INCHES, SHEET_INCHES = 1.1, 9
+# The narrowest sheet that shows the whole of its title.
+TITLE_INCHES = 5.5
 
 
 def axes(ax: Any, size: tuple[float, float], n_columns: int = 1) -> Any:
@@ -19,7 +21,7 @@ def axes(ax: Any, size: tuple[float, float], n_columns: int = 1) -> Any:
     if ax is not None:
         return ax
     pyplot = import_extra("matplotlib.pyplot")
-    return pyplot.subplots(ncols=n_columns, figsize=size, layout="constrained")[1]
+    return pyplot.subplots(ncols=n_columns, figsize=size, layout="compressed")[1]
 
 
 def side_by_side(image: NDArray) -> NDArray:
@@ -40,7 +42,7 @@ def draw_tiles(ax: Any, rows: Sequence[Sequence[tuple[NDArray, str]]], **colors:
     inches = min(TILE_INCHES / min(aspect, 1) ** 0.5, SHEET_INCHES / n_columns)
     half = 0.5 / (1 + CAPTION / min(aspect, 1) ** 0.5)
     pitch = aspect * (1 - GAP) / (2 * half)
-    ax = axes(ax, (max(n_columns * inches + 0.8, 4), len(rows) * inches * pitch + 0.6))
+    ax = axes(ax, (max(n_columns * inches + 0.8, TITLE_INCHES), len(rows) * inches * pitch + 0.6))
     for y, row in enumerate(rows):
         for x, (image, caption) in enumerate(row):
             ax.imshow(image, extent=(x, x + 1 - GAP, y + half, y - half), **colors)
