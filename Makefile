@@ -2,52 +2,48 @@
 
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(abspath $(VENV))/bin
 COMPILED := setup.py $(shell find sklearn_osh -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
+export PATH := $(BIN):$(PATH)
 
 .PHONY: demo test lint bench docs sanitize clean
 
-demo: $(VENV)/.built $(VENV)/.extra-data
+demo: $(VENV)/.with-data
 	$(BIN)/python examples/demo.py
 
-test: $(VENV)/.built $(VENV)/.extra-test
+test: $(VENV)/.with-dev
 	$(BIN)/python -m pytest $(ARGS)
 
-lint: $(VENV)/.built $(VENV)/.extra-lint
+lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(abspath $(BIN)):$$PATH" cython-lint sklearn_osh
+	$(BIN)/cython-lint sklearn_osh
 	$(BIN)/mypy
 
 # make bench ONLY="coil digits" keeps the workloads that match any of the words.
-bench: $(VENV)/.built $(VENV)/.extra-bench
+bench: $(VENV)/.with-bench
 	$(BIN)/python -m benchmarks.race $(ARGS) $(ONLY)
 
-docs: $(VENV)/.built $(VENV)/.extra-docs
+docs: $(VENV)/.with-docs
 	$(BIN)/python -m sphinx -W --keep-going -b html docs build/html
 
 # The tests on a copy built with bounds checks and AddressSanitizer. Needs GCC on Linux.
-sanitize: $(VENV)/.built $(VENV)/.extra-test
+sanitize: $(VENV)/.with-dev
 	rm -rf build/sanitize && mkdir -p build/sanitize
 	tar -c --exclude='*.so' sklearn_osh tests setup.py pyproject.toml README.rst | tar -xC build/sanitize
-	cd build/sanitize && SKLEARN_OSH_CHECKED=1 $(abspath $(BIN))/python setup.py -q build_ext -i
+	cd build/sanitize && SKLEARN_OSH_CHECKED=1 $(BIN)/python setup.py -q build_ext -i
 	cd build/sanitize && ASAN_OPTIONS=detect_leaks=0 \
 		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-		$(abspath $(BIN))/python -m pytest tests --capture=sys $(ARGS)
+		$(BIN)/python -m pytest tests --capture=sys $(ARGS)
 
 clean:
-	rm -rf build dist *.egg-info docs/gallery docs/generated $(VENV)/.built
+	rm -rf build dist *.egg-info docs/gallery docs/generated $(VENV)/.with-*
 	find sklearn_osh -name '*.so' -delete
 
-$(VENV)/.tools:
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -q 'setuptools>=77' 'Cython>=3.1' 'scipy>=1.11'
-	touch $@
 
-$(VENV)/.built: $(COMPILED) pyproject.toml | $(VENV)/.tools
-	$(BIN)/python -m pip install -q --no-build-isolation -e .
-	touch $@
-
-$(VENV)/.extra-%: pyproject.toml | $(VENV)/.built
-	$(BIN)/python -m pip install -q 'sklearn-osh[$*]'
+# Compiles the package in place, and installs it with one of its extras.
+$(VENV)/.with-%: $(COMPILED) pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install -q -e '.[$*]'
 	touch $@

@@ -33,27 +33,39 @@ def all_workloads():
     return [workload for module in modules for workload in module.WORKLOADS]
 
 
-def run_contender(number, name, pipe):
-    """In the child: announce each step, then send its time, and at last the checks."""
-    workload = all_workloads()[number]
+class Clock:
+    """Times a contender's steps, announcing each run so that the parent can stop it at the cap."""
 
-    def clock(step, call):
+    def __init__(self, pipe):
+        self.pipe = pipe
+
+    def __call__(self, step, call):
+        """Record the best time of `call()`, and return its result."""
+        self.seconds(step, call)
+        return self.result
+
+    def seconds(self, step, call):
+        """Record the best time of `call()`, and return that."""
         times = []
-        while len(times) < MOST_REPEATS and (
-            sum(times) < SECONDS_PER_STEP or (len(times) < FEWEST_REPEATS and sum(times) < PATIENCE)
+        while len(times) < MOST_REPEATS and sum(times) < (
+            PATIENCE if len(times) < FEWEST_REPEATS else SECONDS_PER_STEP
         ):
-            pipe.send(("start", step))
+            self.pipe.send(("start", step))
             start = time.perf_counter()
-            result = call()
+            self.result = call()
             times.append(time.perf_counter() - start)
-        pipe.send(("time", (step, min(times))))
-        return result
+        self.pipe.send(("time", (step, min(times))))
+        return min(times)
 
+
+def run_contender(number, name, pipe):
+    """In the child: time each step, and at last send the checks."""
+    workload = all_workloads()[number]
     try:
         if name != OURS:
             warnings.simplefilter("ignore")
         contender = workload.ours if name == OURS else workload.peers[name]
-        pipe.send(("checks", contender(workload.load(), clock)))
+        pipe.send(("checks", contender(workload.load(), Clock(pipe))))
     except (OSError, ImportError) as error:  # no data set, or no peer on this platform
         pipe.send(("skipped", str(error)))
 

@@ -4,10 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-# `clock(step, call)` times `call()` a few times, records the best, and returns its result.
-Clock = Callable[[str, Callable[[], Any]], Any]
-# A contender times its steps on the loaded data, and returns the checks to print beside them.
-Contender = Callable[[Any, Clock], dict[str, float]]
+# A contender takes the loaded data and a `race.Clock`, and returns checks to print by its times.
+Contender = Callable[[Any, Any], dict[str, float]]
 
 
 @dataclass(frozen=True)

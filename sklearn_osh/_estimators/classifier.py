@@ -15,11 +15,11 @@ from .._kernels.functions import FORMULAS, Function, resolve_gamma
 from .._kernels.kernels import CallableKernel, FormulaKernel, Kernel, TableKernel
 from .._kernels.points import Points
 from .._pairs.classes import Classes
+from .._pairs.job import METHODS, Options
 from .._pairs.judge import Judge
 from .._pairs.layout import Layout
 from .._pairs.linear import normals
 from .._pairs.solution import Solution, solve
-from .._pairs.training import METHODS, Options
 from .._threads import slices
 from .._validation import all_or_nothing, check_n_jobs, check_number, check_option, check_weights
 from .samples import check_samples, check_training_set, sparse_result

@@ -5,6 +5,7 @@ score favours a pair's first class. Coefficients are laid out as in LIBSVM: a ro
 class but its own, so the pair (a, b) owns `coef[b - 1]` on the rows of a and `coef[a]` on those of
 b. `layout` does this bookkeeping.
 
-Fitting: `training` decides who solves what, `solvers` solve, and `ledger` holds their answers.
+Fitting: `training` sorts the pairs into `small_pairs` and `large_pairs`, which share a `job` and
+drive the compiled `solvers`. `ledger` holds the answers, and `solution` passes a verdict on them.
 Predicting: `referees` score matches, `rules` say which to play, and `judge` runs them on threads.
 """

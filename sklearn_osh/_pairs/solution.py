@@ -11,9 +11,10 @@ from sklearn.exceptions import ConvergenceWarning
 from .._dual.problem import Status
 from .._kernels.kernels import Kernel, is_linear
 from .classes import Classes
+from .job import Inseparable, Options
 from .ledger import Ledger
 from .linear import origin_terms
-from .training import Inseparable, Options, fit_pairs
+from .training import fit_pairs
 
 # A linear kernel is solved on centred rows but checked on the caller's, where rounding is larger.
 # The solver leaves this share of `tol` for it.
