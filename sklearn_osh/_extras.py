@@ -3,11 +3,11 @@
 import importlib
 from typing import Any
 
-# For each package: the extra that installs it, and what needs it.
+# For each package: its name for pip, and what needs it.
 EXTRAS = {
-    "PIL": ("data", "Reading pictures needs Pillow"),
-    "pooch": ("data", "Downloading needs pooch"),
-    "matplotlib": ("plots", "Plotting needs matplotlib"),
+    "PIL": ("pillow", "Reading pictures needs Pillow"),
+    "pooch": ("pooch", "Downloading needs pooch"),
+    "matplotlib": ("matplotlib", "Plotting needs matplotlib"),
 }
 
 
@@ -16,8 +16,7 @@ def import_extra(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        extra, need = EXTRAS[module.partition(".")[0]]
+        package, need = EXTRAS[module.partition(".")[0]]
         raise ImportError(
-            f"{need}, which could not be imported. "
-            f"Install it with: pip install 'sklearn-osh[{extra}]'"
+            f"{need}, which could not be imported. Install it with: pip install {package}"
         ) from error

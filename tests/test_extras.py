@@ -17,5 +17,5 @@ for call in lambda: load_image_folder("."), RobustnessDisplay("dx", [0], [1]).pl
 def test_only_pictures_and_plots_need_the_extras():
     printed = subprocess.check_output([sys.executable, "-c", WITHOUT_THE_EXTRAS], text=True)
     pictures, plots = printed.splitlines()
-    assert pictures.endswith("pip install 'sklearn-osh[data]'")
-    assert plots.endswith("pip install 'sklearn-osh[plots]'")
+    assert pictures.endswith("pip install pillow")
+    assert plots.endswith("pip install matplotlib")
