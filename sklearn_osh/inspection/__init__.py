@@ -15,3 +15,7 @@ __all__ = [
     "SupportViewsDisplay",
     "robustness_curve",
 ]
+
+# Stored displays name their classes by this public home.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
