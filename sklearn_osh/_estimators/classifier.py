@@ -454,7 +454,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
     def _bounded_share(self) -> float:
         """The share of the nonzero alphas that have reached C."""
         alphas = np.abs(self._judge.coef)
-        return float(np.count_nonzero(alphas == self._ceilings) / max(np.count_nonzero(alphas), 1))
+        return float(np.count_nonzero(alphas == self._ceilings) / (np.count_nonzero(alphas) or 1))
 
     @property
     def _is_linear(self) -> bool:
