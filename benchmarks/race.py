@@ -115,14 +115,14 @@ def report(workload, results):
         print(f"    {name:<18} {line}".rstrip(), flush=True)
 
 
-def report_means(records):
+def mean_ratios(records):
+    """Return the geometric mean and the least of the ratios, by group and step."""
     ratios = defaultdict(list)
     for record in records:
         for step, seconds in record["results"][OURS]["times"].items():
             if (peer := best_peer(record["results"], step)) and peer >= SHORTEST_TIME:
                 ratios[record["group"], step].append(min(peer / seconds, LARGEST_RATIO))
-    for (group, step), values in ratios.items():
-        print(f"{group}, {step}: mean {geometric_mean(values):.1f}x, least {min(values):.1f}x")
+    return {key: (geometric_mean(values), min(values)) for key, values in ratios.items()}
 
 
 def main():
@@ -144,9 +144,10 @@ def main():
             )
         report(workload, results)
         records.append({"group": workload.group, "name": workload.name, "results": results})
-    report_means(records)
-    if options.json:
-        options.json.write_text(json.dumps(records, indent=1))
+        if options.json:
+            options.json.write_text(json.dumps(records, indent=1))
+    for (group, step), (mean, least) in mean_ratios(records).items():
+        print(f"{group}, {step}: mean {mean:.1f}x, least {least:.1f}x")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ extensions = [
     "sphinx.ext.autosummary",
     "sphinx_gallery.gen_gallery",
 ]
-exclude_patterns = ["benchmark_tables.rst"]
+exclude_patterns = ["measured"]
 default_role = "literal"
 
 html_theme = "pydata_sphinx_theme"
