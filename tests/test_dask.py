@@ -1,5 +1,6 @@
 """Work sent through joblib to a real Dask cluster on loopback."""
 
+import contextlib
 import os
 
 import numpy as np
@@ -8,7 +9,7 @@ from distributed import Client, LocalCluster
 from joblib import parallel_config
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import make_pipeline
 
 from sklearn_osh import BlockAverage, OSHClassifier, OSHClassifierCV, TournamentMulticlass
@@ -68,21 +69,43 @@ def test_the_tournament_fits_its_pairs_on_the_workers(client):
     assert {model.process_ for model in remote.estimators_} <= worker_ids(client)
 
 
-@pytest.mark.parametrize("search", SEARCHES)
-def test_a_worker_that_dies_mid_search_loses_nothing(client, search, tmp_path):
-    def die_once(model, X, y):
-        if model.C == 1:
-            try:
-                (tmp_path / "died").mkdir()
-            except FileExistsError:
-                pass
-            else:
-                os._exit(1)
-        return np.mean(model.predict(X) == y)
+@pytest.fixture
+def die_once(client, tmp_path):
+    """A function that ends the first worker to call it."""
+
+    def die():
+        with contextlib.suppress(FileExistsError):
+            (tmp_path / "died").mkdir()
+            os._exit(1)
 
     client.wait_for_workers(2)
-    with parallel_config(backend="dask"):
-        remote = search(OSHClassifier(), GRID, scoring=die_once).fit(X, y)
+    yield die
     assert (tmp_path / "died").exists()
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_worker_that_dies_mid_search_loses_nothing(die_once, search):
+    def score(model, X, y):
+        if model.C == 1:
+            die_once()
+        return np.mean(model.predict(X) == y)
+
+    # joblib leaves GridSearchCV's arrays on one worker, but sends lists with each task.
+    form = np.ndarray.tolist if search is GridSearchCV else np.asarray
+    folds = [(form(train), form(test)) for train, test in StratifiedKFold().split(X, y)]
+    with parallel_config(backend="dask"):
+        remote = search(OSHClassifier(), GRID, cv=folds, scoring=score).fit(form(X), form(y))
     local = search(OSHClassifier(), GRID).fit(X, y)
     assert_array_equal(remote.cv_results_["mean_test_score"], local.cv_results_["mean_test_score"])
+
+
+def test_a_worker_that_dies_mid_tournament_loses_nothing(die_once):
+    class Mortal(RidgeClassifier):
+        def fit(self, X, y):
+            die_once()
+            return super().fit(X, y)
+
+    with parallel_config(backend="dask"):
+        remote = TournamentMulticlass(Mortal()).fit(X, y)
+    local = TournamentMulticlass(RidgeClassifier()).fit(X, y)
+    assert_array_equal(remote.predict(X), local.predict(X))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -217,9 +218,9 @@ class TournamentMulticlass(
             if not (totals[a] and totals[b]):  # a class without weight loses by default
                 walkover = self.classes_[[b if totals[b] else a]]
                 dummy = DummyClassifier(strategy="constant", constant=walkover)
-                return delayed(_fit)(dummy, samples, y[rows], {})
+                return _task(_fit, dummy, samples, y[rows], {})
             arguments = {} if weights is None else weight_argument(estimator, weights[rows])
-            return delayed(_fit)(estimator, samples, y[rows], arguments)
+            return _task(_fit, estimator, samples, y[rows], arguments)
 
         with progress_bar("Fitting", len(pairs), self.verbose) as advance:
             for model in Parallel(self.n_jobs, return_as="generator")(
@@ -247,7 +248,7 @@ class TournamentMulticlass(
             pair, samples = layout.number(a, b), take_rows(X, rows)
             if self._pair_rows:
                 samples = samples[:, self._pair_rows[pair]]
-            return delayed(_score)(self._separate[pair], samples, self.classes_[b])
+            return _task(_score, self._separate[pair], samples, self.classes_[b])
 
         def score(fixtures: list[Fixture]) -> Any:
             return Parallel(self.n_jobs, prefer="threads")(itertools.starmap(task, fixtures))
@@ -275,6 +276,11 @@ class _PairModels(Sequence[OSHClassifier]):
             return [self[number] for number in range(len(self))[pair]]
         firsts, seconds = self._model._judge.layout.pairs
         return self._model._pair_model(firsts[pair], seconds[pair])
+
+
+def _task(function: Any, *arguments: Any) -> Any:
+    """Return a joblib task that holds its data. Dask would keep arguments on one mortal worker."""
+    return delayed(partial(function, *arguments))()
 
 
 def _fit(estimator: Any, X: Any, y: NDArray[Any], arguments: dict[str, Any]) -> Any:

@@ -120,7 +120,8 @@ def _gram_eigenpairs(table: Centred, count: int, dtype: np.dtype) -> tuple[NDArr
         values, vectors = scipy.linalg.eigh(gram, subset_by_index=(size - count, size - 1))
     # LAPACK returns too few when the subset ends inside a cluster of equal eigenvalues.
     if len(values) < count:
-        values, vectors = scipy.linalg.eigh(gram, driver="evd", overwrite_a=True)
+        driver = "evd" if size > 1 else None  # SciPy 1.11 gives "evd" too little room for 1 x 1
+        values, vectors = scipy.linalg.eigh(gram, driver=driver, overwrite_a=True)
     return values[::-1][:count], vectors.T[::-1][:count]
 
 

@@ -15,7 +15,7 @@ from sklearn_osh.datasets import _coil, fetch_coil20, fetch_coil100
 
 # A library of two objects in tiny pictures stands in for COIL-100.
 COLOUR = np.random.default_rng(0).integers(0, 256, (144, 4, 4, 3), dtype=np.uint8)
-GREY = np.array([Image.fromarray(view).convert("L") for view in COLOUR])
+GREY = np.array([np.asarray(Image.fromarray(view).convert("L")) for view in COLOUR])
 NAMES = [f"coil-100/obj{number}__{angle}.png" for number in (1, 2) for angle in range(0, 360, 5)]
 
 

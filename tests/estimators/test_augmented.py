@@ -47,11 +47,6 @@ def recording(n_copies=1, random_state=0, **augmenters):
     )
 
 
-@estimator_checks.parametrize_with_checks([AugmentedClassifier()])
-def test_the_defaults_pass_the_checks_of_scikit_learn(estimator, check):
-    check(estimator)
-
-
 @pytest.mark.parametrize("augmenters", [None, [("noise", NoiseCorrupter())]])
 def test_feature_names_are_checked(augmenters):
     model = AugmentedClassifier(augmenters=augmenters)

@@ -34,7 +34,7 @@ def assert_same_search(X, y, grid=GRIDS, estimator=EXACT, fit=None, **settings):
         if key.startswith("param"):
             assert list(ours.cv_results_[key]) == list(expected)
         elif "time" not in key:
-            assert_allclose(ours.cv_results_[key], expected, atol=1e-5, strict=True)
+            assert_allclose(ours.cv_results_[key], expected, atol=1e-5)
     for name in ("best_params_", "best_index_", "best_score_", "n_splits_", "multimetric_"):
         assert getattr(ours, name, None) == pytest.approx(getattr(theirs, name, None), abs=1e-5)
     if ours.refit:

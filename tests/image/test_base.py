@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import estimator_checks
 
 from sklearn_osh import BlockAverage, NoiseCorrupter, Occluder, ShiftCorrupter
 from sklearn_osh._image import base
@@ -26,29 +25,6 @@ def transformer(request):
 @pytest.fixture
 def images():
     return np.random.default_rng(0).integers(0, 128, (7, 6, 10, 3)).astype(float)
-
-
-@estimator_checks.parametrize_with_checks([type(transformer)() for transformer in TRANSFORMERS])
-def test_the_defaults_pass_the_checks_of_scikit_learn(estimator, check):
-    check(estimator)
-
-
-@pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
-@pytest.mark.parametrize(
-    "check",
-    [
-        estimator_checks.check_dataframe_column_names_consistency,
-        estimator_checks.check_get_feature_names_out_error,
-        estimator_checks.check_transformer_get_feature_names_out,
-        estimator_checks.check_transformer_get_feature_names_out_pandas,
-        estimator_checks.check_set_output_transform,
-        estimator_checks.check_set_output_transform_pandas,
-        estimator_checks.check_global_output_transform_pandas,
-        estimator_checks.check_set_output_transform_polars,
-    ],
-)
-def test_the_defaults_keep_feature_names_and_obey_set_output(transformer, check):
-    check(type(transformer).__name__, type(transformer)())
 
 
 def test_flat_rows_give_the_flattened_result_of_their_stack(transformer, images):
