@@ -1,7 +1,6 @@
 """Build the Cython extensions. Everything else is declared in pyproject.toml."""
 
 import os
-import platform
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -9,8 +8,8 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-MSVC = sysconfig.get_platform().startswith("win")
-X86 = platform.machine().lower() in ("x86_64", "amd64")
+TARGET = sysconfig.get_platform()
+MSVC, MACOS = TARGET.startswith("win"), TARGET.startswith("macosx")
 # Bounds checks and AddressSanitizer, for `make sanitize`.
 CHECKED = bool(os.environ.get("SKLEARN_OSH_CHECKED"))
 
@@ -24,6 +23,11 @@ if not MSVC:  # the vector loops count on inlining to fold their constants
 SANITIZER = ["-fsanitize=address", "-O1", "-g"] if CHECKED else []
 AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]
 AVX512 = ["/arch:AVX512"] if MSVC else [*AVX2, *(f"-mavx512{s}" for s in ("f", "dq", "bw", "vl"))]
+if MACOS:  # one command there may compile for Arm as well, or instead
+    AVX2, AVX512 = (
+        [w for flag in flags for w in ("-Xarch_x86_64", flag)] for flags in (AVX2, AVX512)
+    )
+X86 = MACOS or TARGET.endswith(("x86_64", "amd64"))
 INSTRUCTION_SETS = {"avx2": AVX2, "avx512": AVX512} if X86 else {}
 
 # Cython's memoryview support is compiled once, here, rather than into every module.

@@ -7,9 +7,9 @@ These are Python threads over calls that release the GIL. They live no longer th
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -19,6 +19,8 @@ from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+# On Windows, Ctrl-C gets in only between waits.
+WAIT_SECONDS = 0.1
 
 
 class _BlasLimit:
@@ -41,7 +43,10 @@ class _BlasLimit:
                 self._allowed = [library.num_threads for library in self._libraries]
                 self._set([1] * len(self._allowed))
             self._holders += 1
-            return min(self._allowed) if self._allowed else joblib.cpu_count()
+            if self._allowed:
+                return min(self._allowed)
+            # Apple's BLAS cannot be asked, but joblib gives each worker its share by this variable.
+            return int(os.environ.get("VECLIB_MAXIMUM_THREADS") or joblib.cpu_count())
 
     def release(self) -> None:
         with self._lock:
@@ -113,12 +118,12 @@ class Team:
                 _employer.reset(token)
 
         self._helpers = self._helpers or ThreadPoolExecutor(self.size - 1, "sklearn_osh")
-        shares = [self._helpers.submit(work) for _ in range(n_threads - 1)]
+        shares = [self._helpers.submit(copy_context().run, work) for _ in range(n_threads - 1)]
         work()
         try:
             for share in shares:
-                if not share.cancel():
-                    share.result()
+                while not (share.cancel() or share.done()):
+                    wait([share], WAIT_SECONDS)
         except BaseException as failure:
             self._fail(failure)
         if self._failure is not None:

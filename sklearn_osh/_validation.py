@@ -35,6 +35,7 @@ def check_number(
     integer: bool = False,
     above: float | None = None,
     at_least: float | None = None,
+    at_most: float | None = None,
     infinite: bool = False,
 ) -> None:
     """Raise a ValueError unless the setting is a number in range; finite, unless `infinite`."""
@@ -43,6 +44,7 @@ def check_number(
         and (math.isfinite(value) or (infinite and value == math.inf))
         and (above is None or float(value) > above)
         and (at_least is None or float(value) >= at_least)
+        and (at_most is None or float(value) <= at_most)
     ):
         return
     wanted = "an integer" if integer else "a number" if infinite else "a finite number"
@@ -50,6 +52,8 @@ def check_number(
         wanted += f" above {above:g}"
     if at_least is not None:
         wanted += f" of at least {at_least:g}"
+    if at_most is not None:
+        wanted += f" and at most {at_most:g}"
     raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
@@ -90,3 +94,19 @@ def flatten_images(X: Any) -> Any:
     if len(X.shape) <= 2:
         return X
     return np.reshape(np.asarray(X), (X.shape[0], math.prod(X.shape[1:])))
+
+
+def check_and_flatten(estimator: Any, X: Any, *, reset: bool) -> Any:
+    """Flatten a stack, but first record or check its shape, which flat rows no longer show."""
+    if not hasattr(X, "shape"):
+        X = np.asarray(X)
+    shape = tuple(X.shape[1:]) if len(X.shape) > 2 else None
+    if reset:
+        estimator._stack_shape = shape
+    fitted = estimator._stack_shape
+    if shape and fitted and [n for n in shape if n != 1] != [n for n in fitted if n != 1]:
+        raise ValueError(
+            f"X holds images of shape {shape}, but {type(estimator).__name__} was fitted on images "
+            f"of shape {fitted}."
+        )
+    return flatten_images(X)

@@ -37,15 +37,19 @@ cdef int FEWEST_TO_SHRINK = 1024
 # in the processor's cache, and many pairs share the cost of first touching the memory.
 cdef double WORTH_STORING = 4
 cdef int SHORT_ROW = 4096, MANY_PAIRS = 6
-# A well-conditioned problem takes a few steps a row. This many is a stall.
-cdef int PATIENCE = 30
+# A well-conditioned problem takes a few steps a row. This many, and some more, is a stall.
+cdef int PATIENCE = 30, LEAST_PATIENCE = 2000
 # The rough descent aims below `tol`, to leave room for its errors, but not below their usual size,
 # here in units of float64's rounding.
 cdef double ROUGH_AIM = 0.8, ROUGH_NOISE = 2.0 ** 24
+# A rough answer whose noise is this many margins wide is no use even as a start.
+cdef double HOPELESS_NOISE = 1e3
 # A gradient counts as exact if its doubt is below this share of `tol`.
 cdef double NEGLIGIBLE = 1e-6
 # Limits that only a fight with rounding reaches: exact descents, and rounds without progress.
 cdef int MAX_DESCENTS = 8, MAX_IDLE_ROUNDS = 20
+# A round is idle if the violation is within so many roundings, and above this share of its best.
+cdef double NEAR_ROUNDING = 4, PROGRESS = 0.9
 
 
 @cython.final
@@ -84,7 +88,7 @@ cdef class Decomposition:
         cdef int descent
         self.in_core.begin(settings, self.top.dual.n)
         self.tol = settings.tol * (1 - 4 * NEGLIGIBLE)
-        self.patience = PATIENCE * <int64_t>self.top.dual.n + 2000
+        self.patience = PATIENCE * <int64_t>self.top.dual.n + LEAST_PATIENCE
         self.thorough = settings.method == Method.PIVOTING
         if self.rough is None or self.thorough:
             self.exact.recompute_all(self.top.dual)
@@ -118,8 +122,9 @@ cdef class Decomposition:
         status = self.descend(self.top, self.rough, 0)
         survey = self.top.dual.survey()
         # Rough values can make two classes look inseparable, or overflow. Only exact ones may.
-        if self.top.dual.rounding(survey, survey.mass) * ROUGH_NOISE > 1e3 or not isfinite(
-            survey.mass + survey.top - survey.bottom
+        if (
+            self.top.dual.rounding(survey, survey.mass) * ROUGH_NOISE > HOPELESS_NOISE
+            or not isfinite(survey.mass + survey.top - survey.bottom)
         ):
             self.top.dual.restart()
         return status
@@ -137,9 +142,9 @@ cdef class Decomposition:
             if not violation > target or level.dual.has_diverged(survey, mass):
                 break
             self.pulse.progress = max(self.pulse.progress, log(violation / 2) / log(target / 2))
-            if violation < 0.9 * best:
+            if violation < PROGRESS * best:
                 best, idle_rounds = violation, 0
-            elif violation < 4 * level.dual.rounding(survey, mass):
+            elif violation < NEAR_ROUNDING * level.dual.rounding(survey, mass):
                 idle_rounds += 1
             # Shrinking would throw away a cache that is serving well.
             if (not cached or self.cache.overflowed) and self.shrink(level, survey):

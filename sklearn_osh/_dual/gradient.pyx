@@ -46,10 +46,9 @@ cdef class Gradient:
         return 0
 
     cdef int update(self, Dual part, Dual whole, bint cached) except -1 nogil:
-        """Take in a working set's answer, and return how many coefficients it moved."""
+        """Take in a working set's answer."""
         self.collect_moves(part, whole)
-        self.subtract_sum(whole, True, cached)
-        return self.n_sources
+        return self.subtract_sum(whole, True, cached)
 
     cdef int rejoin(self, Dual part, Dual whole) except -1 nogil:
         """Take in a part that has kept its own gradient, and catch up on the other rows."""

@@ -8,7 +8,9 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from .._nogil cimport Buffer, Pulse
-from .pivoting cimport Pivoting, add_rows
+from .._simd.dispatch cimport loops
+from .._simd.table cimport add_rows
+from .pivoting cimport Pivoting
 from .problem cimport Certificate, Dual, Method, Settings, Status, Survey, label, step_limit
 from .smo cimport smo
 
@@ -114,5 +116,5 @@ cdef class InCore:
             weights[k] = -dual.coef[rows[k]]
         for row in range(dual.n):
             dual.gradient[row] = label(dual, row)
-        add_rows(kernel, stride, dual.n, rows, weights, count, dual.gradient)
+        add_rows(&loops.double_, kernel, stride, dual.n, rows, weights, count, dual.gradient)
         return 0

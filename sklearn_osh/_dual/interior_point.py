@@ -43,7 +43,7 @@ def interior_point(
     X: Any, y: Vector, ceilings: Vector, team: Team, max_steps: int = MAX_STEPS
 ) -> tuple[Vector, int]:
     """Return nearly optimal signed coefficients for rows `X`, and the steps that were taken."""
-    Z = _design_matrix(X)
+    Z = _design_matrix(X, team)
     if np.isinf(ceilings[0]):
         ceilings = np.full(len(y), HARD_MARGIN * len(y) / (Z * Z).sum())
     ridge = np.append(np.ones(Z.shape[1] - 1), 0)
@@ -75,14 +75,15 @@ def interior_point(
     return y * alpha, steps
 
 
-def _design_matrix(X: Any) -> Any:
+def _design_matrix(X: Any, team: Team) -> Any:
     """Return Z, with no more columns than it takes to give the rows their inner products."""
     if sparse.issparse(X):
         X = X[:, np.unique(X.indices)]
     if X.shape[1] > X.shape[0]:
-        gram = X @ X.T
-        variances, axes = linalg.eigh(gram.toarray() if sparse.issparse(gram) else gram)
-        X = axes * np.sqrt(np.maximum(variances, 0))
+        columns = sparse.csr_array(X.T).sorted_indices() if sparse.issparse(X) else X.T
+        gram = _weighted_gram(columns, np.ones(X.shape[1]), team)
+        factor, order, rank, _ = linalg.lapack.dpstrf(gram.T, overwrite_a=True)
+        X = np.triu(factor[:rank]).T[order.argsort()]
     ones = np.ones((X.shape[0], 1))
     if sparse.issparse(X):
         return sparse.csr_array(sparse.hstack([X, ones])).sorted_indices()

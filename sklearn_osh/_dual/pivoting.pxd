@@ -10,11 +10,6 @@ cdef enum Move:
     BLOCKED
     STUCK
 
-cdef void add_rows(
-    const double* kernel, Py_ssize_t stride, int n, const int* rows, const double* weights,
-    int count, double* totals,
-) noexcept nogil
-
 
 @cython.final
 cdef class Pivoting:

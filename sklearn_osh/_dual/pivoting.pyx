@@ -21,7 +21,7 @@ from libc.string cimport memset
 
 from .._nogil cimport Buffer, Pulse
 from .._simd.dispatch cimport loops
-from .._simd.table cimport MAX_LANES, padded
+from .._simd.table cimport add_rows, padded
 from .basis cimport Basis
 from .problem cimport Dual, Survey, is_free, move, room
 
@@ -29,24 +29,6 @@ from .problem cimport Dual, Survey, is_free, move, room
 cdef int MAX_REFINEMENTS = 3
 # A free row joins the first basis if its curvature is this many times what rounding could make.
 cdef double CLEARLY_INDEPENDENT = 1e3
-cdef int ROWS_AT_ONCE = 16
-
-
-cdef void add_rows(
-    const double* kernel, Py_ssize_t stride, int n, const int* rows, const double* weights,
-    int count, double* totals,
-) noexcept nogil:
-    """Add a weighted sum of some rows of a padded matrix to `totals`."""
-    cdef int top = 0, left
-    while top < count:
-        left = 0
-        while left < n:
-            loops.double_.accumulate(
-                weights + top, rows + top, min(ROWS_AT_ONCE, count - top), kernel + left, stride,
-                padded(min(<int>MAX_LANES, n - left)), totals + left,
-            )
-            left += MAX_LANES
-        top += ROWS_AT_ONCE
 
 
 cdef inline double infeasibility(
@@ -161,7 +143,10 @@ cdef class Pivoting:
         cdef Move outcome = FULL
         cdef int k
         memset(self.change, 0, padded(dual.n) * sizeof(double))
-        add_rows(self.basis.kernel, self.basis.stride, dual.n, rows, direction, count, self.change)
+        add_rows(
+            &loops.double_, self.basis.kernel, self.basis.stride, dual.n, rows, direction, count,
+            self.change,
+        )
         for k in range(1, count):
             slope += direction[k] * (dual.gradient[rows[k]] - dual.gradient[rows[0]])
             curvature += direction[k] * (self.change[rows[k]] - self.change[rows[0]])

@@ -95,4 +95,5 @@ cdef inline void move(Dual dual, int row, double change) noexcept nogil:
 
 
 cdef inline int64_t step_limit(Settings settings, int n) noexcept nogil:
+    """Return `max_iter`, or else a limit that only a hopeless problem reaches, so that all end."""
     return settings.max_steps if settings.max_steps >= 0 else 10_000_000 + 2000 * <int64_t>n

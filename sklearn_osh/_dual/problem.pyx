@@ -16,6 +16,8 @@ CERTIFICATE = np.dtype(
 
 # Once rounding in the gradient is this near the margin's own width of 1, no margin can be told.
 cdef double DIVERGED_ROUNDING = 0.1
+# A start is not stretched by less than this, which would only disturb a nearly optimal one.
+cdef double LEAST_STRETCH = 1.01
 
 
 @cython.final
@@ -89,7 +91,7 @@ cdef class Dual:
                 factor = min(factor, 1 + room(self, row, coef) / fabs(coef))
         if not -INFINITY < squared_norm <= 2 * alphas:
             self.restart()
-        elif 1.01 < factor < INFINITY and alphas > (factor + 1) / 2 * squared_norm:
+        elif LEAST_STRETCH < factor < INFINITY and alphas > (factor + 1) / 2 * squared_norm:
             for row in range(self.n):
                 if self.coef[row] != 0:
                     move(self, row, (factor - 1) * self.coef[row])

@@ -29,7 +29,7 @@ cdef class WorkingSet:
     cdef int renew(
         self, Dual whole, Survey survey, int n_violators, int max_free, Tiler tiler
     ) except -1 nogil
-    cdef int keep_free_rows(self, Dual whole, int wanted) noexcept nogil
+    cdef void keep_free_rows(self, Dual whole, int wanted) noexcept nogil
     cdef int choose_violators(self, Dual whole, Survey survey, int wanted) except -1 nogil
     cdef void choose(self, int place) noexcept nogil
     cdef void seat_fresh_rows(self) noexcept nogil

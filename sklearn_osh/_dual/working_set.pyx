@@ -61,7 +61,7 @@ cdef class WorkingSet:
             self.widen(n_filled)
         return self.fill_matrix(tiler)
 
-    cdef int keep_free_rows(self, Dual whole, int wanted) noexcept nogil:
+    cdef void keep_free_rows(self, Dual whole, int wanted) noexcept nogil:
         """Choose `wanted` free rows: the latest members first, and then outsiders."""
         cdef int count = 0, k, place
         for k in range(self.n):
@@ -75,7 +75,6 @@ cdef class WorkingSet:
                 self.choose(place)
                 count += 1
             place += 1
-        return count
 
     cdef int choose_violators(self, Dual whole, Survey survey, int wanted) except -1 nogil:
         """Choose the rows that most want to rise and those that most want to fall, half each."""

@@ -1,6 +1,7 @@
 """A classifier trained on its images and on corrupted copies of them."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, TypeGuard
 
@@ -15,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from .._image.cloning import active_clone
 from .._validation import all_or_nothing, check_number, check_weights
 from .classifier import OSHClassifier
-from .default_estimator import DefaultEstimatorMixin
-from .weights import weight_argument
+from .routing import weight_argument
+from .wrapper import WrapperMixin
 
 Augmenters = list[tuple[str, BaseEstimator]]
 
@@ -25,9 +26,7 @@ def _estimator_has(method: str) -> Callable[[Any], bool]:
     return lambda self: hasattr(getattr(self, "estimator_", self._estimator()), method)
 
 
-class AugmentedClassifier(
-    DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator
-):
+class AugmentedClassifier(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     """Train a classifier on its samples and on altered copies of them.
 
     The copies are made inside `fit`, so cross-validation around this estimator never tests on an
@@ -110,8 +109,7 @@ class AugmentedClassifier(
             if get_tags(estimator).input_tags.pairwise:
                 raise ValueError("A precomputed kernel cannot be augmented. Pass the images.")
             X, y, sample_weight = _enlarge(X, y, sample_weight, copiers)
-        weights = {} if sample_weight is None else weight_argument(estimator, sample_weight)
-        self.estimator_ = estimator.fit(X, y, **weights)
+        self.estimator_ = estimator.fit(X, y, **weight_argument(estimator, sample_weight))
         return self
 
     def predict(self, X: ArrayLike) -> NDArray:
@@ -288,7 +286,7 @@ def _enlarge(X: Any, y: Any, sample_weight: Any, copiers: Augmenters) -> tuple[A
     def sets() -> Iterator[Any]:
         yield originals
         for name, copier in copiers:
-            copy = copier.fit_transform(X, labels)
+            copy = copier.fit_transform(deepcopy(X), labels)  # it may work in place
             if np.shape(copy) != originals.shape:
                 raise ValueError(
                     f"The augmenter {name!r} turns X of shape {originals.shape} into "

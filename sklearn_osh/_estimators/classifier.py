@@ -18,11 +18,13 @@ from .._pairs.classes import Classes
 from .._pairs.job import METHODS, Options
 from .._pairs.judge import Judge
 from .._pairs.layout import Layout
-from .._pairs.linear import normals
+from .._pairs.linear import normals, worth_keeping
 from .._pairs.solution import Solution, solve
+from .._pairs.warm_start import EarlierFit, starting_coef
 from .._threads import slices
 from .._validation import all_or_nothing, check_n_jobs, check_number, check_option, check_weights
 from .samples import check_samples, check_training_set, sparse_result
+from .stored import check_stored_model
 
 MEGABYTE = 2**20
 
@@ -74,7 +76,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
     n_jobs : int, default=None
         The number of threads; None is as many as BLAS is allowed. It does not affect the model.
     warm_start : bool, default=False
-        Whether to start from the last fit's coefficients. It affects only the time taken.
+        Whether to start from the last fit's coefficients, which can save time.
 
     Attributes
     ----------
@@ -293,10 +295,10 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
             check_option("gamma", self.gamma, ("scale", "auto"))
         else:
             check_number("gamma", self.gamma, at_least=0)
-        check_number("degree", self.degree, integer=True, at_least=0)
+        check_number("degree", self.degree, integer=True, at_least=0, at_most=2**31 - 1)
         check_number("coef0", self.coef0)
         check_number("tol", self.tol, above=0)
-        check_number("cache_size", self.cache_size, above=0)
+        check_number("cache_size", self.cache_size, above=0, at_most=1e12)
         check_number("max_iter", self.max_iter, integer=True, at_least=-1)
         if not isinstance(self.class_weight, dict):
             check_option("class_weight, unless a dict,", self.class_weight, (None, "balanced"))
@@ -322,7 +324,9 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         """Fit checked input. A caller that has prepared the `points` of X may pass them."""
         classes = Classes.of(labels, weights, self.class_weight, self.C)
         kernel = self._training_kernel(X, weights, classes, points)
-        solution = solve(kernel, classes, self._start(classes), self._options())
+        is_warm = self.warm_start and np.array_equal(getattr(self, "classes_", ()), classes.labels)
+        start = starting_coef(classes, self._last_fit if is_warm else None)
+        solution = solve(kernel, classes, start, self._options())
         self._publish(X, kernel, classes, solution)
 
     def _options(self) -> Options:
@@ -355,21 +359,6 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         function = Function(**self._fitted_kernel).fit_for(classes.ceilings.sum(), self.tol)
         return FormulaKernel(function, points.take(classes.rows))
 
-    def _start(self, classes: Classes) -> NDArray[np.float64]:
-        """Return coefficients to start from. Solvers make them feasible, and drop useless ones."""
-        start = np.zeros((len(classes.labels) - 1, len(classes.rows)))
-        if not (self.warm_start and np.array_equal(getattr(self, "classes_", ()), classes.labels)):
-            return start
-        places = np.full(max(classes.rows.max(), self.support_.max(initial=0)) + 1, -1)
-        places[classes.rows] = np.arange(len(classes.rows))
-        places = places[self.support_]
-        start[:, places[places >= 0]] = self._judge.coef[:, places >= 0]
-        # An answer that leans on its bounds says little of one with much wider bounds.
-        growth = (
-            classes.ceilings[places[0]] / self._ceilings[0] if self._bounded_share > 0.85 else 1
-        )
-        return start if growth < 3 else np.zeros_like(start)
-
     def _publish(self, X: Any, kernel: Kernel, classes: Classes, solution: Solution) -> None:
         used, certificates = np.flatnonzero(solution.coef.any(axis=0)), solution.certificates
         self.classes_, self.class_weight_ = classes.labels, classes.class_weights
@@ -392,11 +381,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         self.fit_status_ = int(not solution.converged)
         self.shape_fit_ = tuple(getattr(X, "shape", (count_rows(X),)))
         self._judge = self._new_judge()
-        # The certificate's |w|^2 is a difference of large sums, which w itself is spared.
-        w = self._judge.normals
-        squared_norms = certificates["squared_norm"] if w is None else np.einsum("ij,ij->i", w, w)
-        with np.errstate(divide="ignore"):
-            self.margin_ = 2 / np.sqrt(np.abs(squared_norms))
+        self.margin_ = solution.margins(self._judge.normals)
 
     def _new_judge(self) -> Judge:
         """Derive what prediction needs from the stored attributes."""
@@ -412,9 +397,8 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
             kernel = FormulaKernel(
                 Function(**self._fitted_kernel), Points.of(self.support_vectors_)
             )
-        size = 8 * layout.n_pairs * self.support_vectors_.shape[1]
-        keeps_normals = self._is_linear and size <= self.cache_size * MEGABYTE
-        w = normals(kernel, layout, coef, self.n_jobs) if keeps_normals else None
+        is_kept = self._is_linear and worth_keeping(kernel, layout, self.cache_size * MEGABYTE)
+        w = normals(kernel, layout, coef, self.n_jobs) if is_kept else None
         return Judge(kernel, layout, coef, self._sign * self.intercept_, w)
 
     def _normals(self, pairs: slice = slice(None)) -> NDArray[np.float64]:
@@ -451,10 +435,8 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         return -1 if len(self.classes_) == 2 else 1
 
     @property
-    def _bounded_share(self) -> float:
-        """The share of the nonzero alphas that have reached C."""
-        alphas = np.abs(self._judge.coef)
-        return float(np.count_nonzero(alphas == self._ceilings) / (np.count_nonzero(alphas) or 1))
+    def _last_fit(self) -> EarlierFit:
+        return EarlierFit(self.support_, self._judge.coef, self._ceilings)
 
     @property
     def _is_linear(self) -> bool:
@@ -466,6 +448,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if hasattr(self, "support_"):
+            check_stored_model(self)
             self._judge = self._new_judge()
 
     def __sklearn_tags__(self) -> Tags:

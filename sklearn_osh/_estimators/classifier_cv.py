@@ -19,9 +19,10 @@ from .._kernels.points import Points
 from .._validation import all_or_nothing, check_n_jobs, check_weights
 from .classifier import OSHClassifier
 from .cross_validation import CrossValidation, accuracy, score_all
-from .default_estimator import DefaultEstimatorMixin
+from .routing import declines_weights, weight_argument
 from .samples import check_training_set
 from .search_results import tabulate
+from .wrapper import WrapperMixin
 
 # The default grid. Gamma is in units of "scale", and so is a linear kernel's C.
 DEFAULT_C = (0.1, 1.0, 10.0, 100.0, 1000.0)
@@ -34,7 +35,7 @@ def _refits(search: "OSHClassifierCV") -> bool:
     return True
 
 
-class OSHClassifierCV(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+class OSHClassifierCV(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     """An :class:`OSHClassifier` with its settings chosen by cross-validation.
 
     It is :class:`~sklearn.model_selection.GridSearchCV` with the same scores, up to `tol`, but
@@ -147,7 +148,9 @@ class OSHClassifierCV(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin
         """
         self.__dict__ = {name: value for name, value in vars(self).items() if name[-1] != "_"}
         search = self._prepare(X, y, sample_weight)
-        folds = list(check_cv(self.cv, search.y, classifier=True).split(search.X, search.y, groups))
+        splits = check_cv(self.cv, search.y, classifier=True).split(search.X, search.y, groups)
+        rows = np.arange(len(search.y))
+        folds = [(rows[train], rows[test]) for train, test in splits]  # these may be masks
         if not (folds and search.candidates):
             raise ValueError("There is nothing to search: cv or param_grid is empty.")
         self.cv_results_ = tabulate(search.candidates, search.run(folds, self.verbose))
@@ -159,7 +162,7 @@ class OSHClassifierCV(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin
             start = time.perf_counter()
             best = clone(search.estimator).set_params(**self.best_params_)
             best.n_jobs = search.n_jobs
-            self.best_estimator_ = best.fit(X, search.y, sample_weight)
+            self.best_estimator_ = best.fit(X, search.y, **weight_argument(best, sample_weight))
             self.refit_time_ = time.perf_counter() - start
         return self
 
@@ -219,8 +222,18 @@ class OSHClassifierCV(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin
         scores = score_all(self._scorers(), self.best_estimator_, X, y, sample_weight)
         return scores.get(self._deciding_score, scores)
 
+    @property
+    def scorer_(self) -> Any:
+        """The scorer, or a dict of them if `scoring` lists several."""
+        check_is_fitted(self)
+        return self._scorers() if self._lists_scorers else self._scorers()["score"]
+
     def _default_estimator(self) -> OSHClassifier:
         return OSHClassifier()
+
+    def _consumers(self, method: str) -> list[tuple[Any, str]]:
+        scorers = [(scorer, "score") for scorer in self._scorers().values()]
+        return scorers + ([(self._estimator(), "fit"), (self.cv, "split")] * (method == "fit"))
 
     def _prepare(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> CrossValidation:
         """Check the settings and the input, and describe the search."""
@@ -230,7 +243,9 @@ class OSHClassifierCV(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin
                 f"estimator must be an OSHClassifier, not {estimator!r}. GridSearchCV takes others."
             )
         check_n_jobs(self.n_jobs)
-        scorers = {"score": accuracy} if self.scoring in (None, "accuracy") else self._scorers()
+        scorers = self._scorers()
+        if self.scoring in (None, "accuracy") and not declines_weights(scorers["score"], "score"):
+            scorers = {"score": accuracy}
         if self._lists_scorers and self.refit:
             self._check_refit(list(scorers))
         candidates = list(ParameterGrid({} if self.param_grid is None else self.param_grid))
@@ -243,6 +258,9 @@ class OSHClassifierCV(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin
         weights = check_weights(sample_weight, len(labels))
         if self.param_grid is None:
             candidates = list(ParameterGrid(_default_grid(kernel, points, weights)))
+        n_jobs = estimator.n_jobs if self.n_jobs is None else self.n_jobs
+        scorings = self.scoring.values() if isinstance(self.scoring, dict) else [self.scoring]
+        # A user's functions need not be safe on threads.
         return CrossValidation(
             estimator,
             candidates,
@@ -251,7 +269,8 @@ class OSHClassifierCV(DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin
             points,
             labels,
             None if sample_weight is None else weights,
-            estimator.n_jobs if self.n_jobs is None else self.n_jobs,
+            n_jobs=1 if any(map(callable, kernels)) else n_jobs,
+            scores_in_turn=any(map(callable, scorings)),
         )
 
     def _scorers(self) -> dict[str, Any]:

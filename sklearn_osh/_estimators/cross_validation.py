@@ -4,9 +4,11 @@ All fits read their inner products from one table. Candidates that differ only i
 which one model walks upwards, each fit starting from the last.
 """
 
+import threading
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -25,11 +27,14 @@ from .._kernels.points import Points
 from .._progress import progress_bar
 from .._threads import thread_team
 from .classifier import MEGABYTE, OSHClassifier
+from .routing import declines_weights
 from .samples import check_training_set
 
 Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
 # The share of `cache_size` that the table of inner products may take.
 TABLE_SHARE = 0.75
+# The table pays if the fits' kernel matrices add up to this many times its size.
+TABLE_REUSE = 3
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class CrossValidation:
     y: NDArray[Any]
     weights: NDArray[np.float64] | None
     n_jobs: int | None
+    scores_in_turn: bool
 
     def run(self, folds: list[Fold], verbose: bool) -> list[list[Trial]]:
         """Return each fold's trials. They run here, unless a joblib back end has been chosen."""
@@ -75,8 +81,12 @@ class CrossValidation:
         paths = _paths(self.candidates)[::-1]
         tasks = [(fold, path) for path in paths for fold in range(len(folds))]
         config, budget = get_config(), self.estimator.cache_size * MEGABYTE
-        with thread_team(self.n_jobs) as team:
-            points = self.points and with_products(self.points, self.y, TABLE_SHARE * budget, team)
+        n_values = len(self.candidates) * sum(len(train) ** 2 for train, _ in folds)
+        turn = threading.Lock() if self.scores_in_turn else nullcontext()
+        # scikit-learn swaps the process's warning filters, which threads could leave swapped.
+        with thread_team(self.n_jobs) as team, warnings.catch_warnings():
+            room = min(TABLE_SHARE * budget, 8 * n_values / TABLE_REUSE)
+            points = self.points and with_products(self.points, self.y, room, team)
             if points and points.stored:
                 budget -= points.stored.table.nbytes
             at_once = min(team.size, len(tasks))
@@ -87,7 +97,7 @@ class CrossValidation:
                 with config_context(**config):  # each thread has its own
                     walker = _Walker(self, folds[fold], points, shares)
                     for number in path:
-                        trials[fold][number] = walker.step(self.candidates[number])
+                        trials[fold][number] = walker.step(self.candidates[number], turn)
                         advance(1)
 
             team.map(walk, tasks)
@@ -106,19 +116,23 @@ class _Walker:
         self.training_set: tuple[Any, NDArray[Any]] | None = None
         self.is_settled = False
 
-    def step(self, candidate: dict[str, Any]) -> Trial:
+    def step(self, candidate: dict[str, Any], turn: AbstractContextManager) -> Trial:
         start = time.perf_counter()
         try:
             self.fit(candidate)
-            fitted = time.perf_counter()
-            return Trial(self.score(), fitted - start, time.perf_counter() - fitted)
+            fit_time = time.perf_counter() - start
+            with turn:
+                scoring = time.perf_counter()
+                return Trial(self.score(), fit_time, time.perf_counter() - scoring)
         except Exception as error:
             return Trial({}, time.perf_counter() - start, error=error)
 
     def fit(self, candidate: dict[str, Any]) -> None:
         model, search = self.model, self.search
         if self.training_set is None:
-            model.set_params(**candidate | self.shares | {"warm_start": True, "verbose": False})
+            model.set_params(**candidate | self.shares | {"verbose": False})
+            # With several optima, or a limit on steps, the answer would depend on the start.
+            model.warm_start = model.kernel != "sigmoid" and model.max_iter == -1
             model._check_settings()
             self.training_set = check_training_set(
                 model, self.samples(self.train), search.y[self.train], model.kernel
@@ -126,11 +140,13 @@ class _Walker:
             self.test_samples = self.samples(self.test)
         model.C = candidate.get("C", model.C)
         if not self.is_settled:
-            ones = np.ones(len(self.train))
-            weights = ones if search.weights is None else search.weights[self.train]
+            weights = np.ones(len(self.train))
+            if search.weights is not None and not declines_weights(model, "fit"):
+                weights = search.weights[self.train]
             model._train(*self.training_set, weights, self.points)
             # Where no alpha has reached C, a larger C changes nothing.
-            self.is_settled = model.fit_status_ == 0 and model._bounded_share == 0
+            is_warm = model.warm_start and model.fit_status_ == 0
+            self.is_settled = is_warm and model._last_fit.bounded_share == 0
 
     def score(self) -> dict[str, float]:
         search = self.search
@@ -161,7 +177,7 @@ def accuracy(model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
 
 
 def _weighted_score(scorer: Any, arguments: Sequence[Any], weights: Any) -> Any:
-    if weights is not None:
+    if weights is not None and not declines_weights(scorer, "score"):
         try:
             return scorer(*arguments, sample_weight=weights)
         except TypeError as error:

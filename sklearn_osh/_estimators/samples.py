@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, validate_data
 
-from .._validation import flatten_images
+from .._validation import check_and_flatten
 
 MAX_FEATURES = np.iinfo(np.int32).max
 # Past this many values, the fixed cost of validation does not show.
@@ -26,7 +26,8 @@ def check_training_set(
         check_consistent_length(X, labels)
         X = check_samples(estimator, X, kernel, reset=True)
     else:
-        X, labels = validate_data(estimator, flatten_images(X), y, **_numeric(kernel))
+        X = check_and_flatten(estimator, X, reset=True)
+        X, labels = validate_data(estimator, X, y, **_numeric(kernel))
         X = _canonical(X)
     if labels.dtype.kind not in "biuU":  # these can only be classes, and the check is slow
         check_classification_targets(labels)
@@ -41,7 +42,7 @@ def check_samples(estimator: BaseEstimator, X: Any, kernel: Any, reset: bool = F
         if hasattr(X, "shape") and len(X.shape) == 2:
             validate_data(estimator, X, reset=reset, skip_check_array=True)
         return X.tocsr() if sparse.issparse(X) else X
-    X = flatten_images(X)
+    X = check_and_flatten(estimator, X, reset=False)
     if _is_ready(estimator, X):
         return X
     return _canonical(validate_data(estimator, X, reset=False, **_numeric(kernel)))

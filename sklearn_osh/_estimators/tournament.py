@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone, is_regressor
 from sklearn.dummy import DummyClassifier
 from sklearn.utils import Bunch, Tags, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
@@ -21,8 +21,8 @@ from .._pairs.layout import Layout
 from .._progress import progress_bar
 from .._validation import all_or_nothing, check_n_jobs, check_weights
 from .classifier import OSHClassifier
-from .default_estimator import DefaultEstimatorMixin
-from .weights import weight_argument
+from .routing import weight_argument
+from .wrapper import WrapperMixin
 
 
 def _has_scores(tournament: "TournamentMulticlass") -> bool:
@@ -30,9 +30,7 @@ def _has_scores(tournament: "TournamentMulticlass") -> bool:
     return hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")
 
 
-class TournamentMulticlass(
-    DefaultEstimatorMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator
-):
+class TournamentMulticlass(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     """A two-class model for each pair of classes, and a knockout tournament to predict.
 
     A sample plays n_classes - 1 matches, not one for every pair. Classes enter in the order of
@@ -109,7 +107,9 @@ class TournamentMulticlass(
         """
         check_n_jobs(self.n_jobs)
         estimator = self._estimator()
-        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")) or is_regressor(
+            estimator
+        ):
             raise ValueError(f"estimator must be a classifier, not {estimator!r}.")
         self._shared: OSHClassifier | None = None
         self._separate: list[Any] = []
@@ -187,7 +187,7 @@ class TournamentMulticlass(
     def _fit_together(self, model: OSHClassifier, X: Any, y: Any, sample_weight: Any) -> None:
         model.n_jobs = model.n_jobs if self.n_jobs is None else self.n_jobs
         model.verbose = model.verbose or self.verbose
-        self._shared = model.fit(X, y, sample_weight)
+        self._shared = model.fit(X, y, **weight_argument(model, sample_weight))
         for name in ("classes_", "n_features_in_", "feature_names_in_"):
             self.__dict__.pop(name, None)
             if hasattr(model, name):
@@ -200,7 +200,8 @@ class TournamentMulticlass(
         self.classes_, numbers = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(f"y holds {len(self.classes_)} class, but at least 2 are needed.")
-        weights = None if sample_weight is None else check_weights(sample_weight, len(y))
+        is_weighted = weight_argument(estimator, sample_weight)
+        weights = check_weights(sample_weight, len(y)) if is_weighted else None
         totals = np.bincount(numbers, weights)
         members = np.split(np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum())
         pairs = list(itertools.combinations(range(len(totals)), 2))
@@ -228,6 +229,10 @@ class TournamentMulticlass(
             ):
                 self._separate.append(model)
                 advance(1)
+        if not any(
+            hasattr(m, "n_features_in_") for m in self._separate if type(m) is not DummyClassifier
+        ):
+            self.__dict__.pop("n_features_in_", None)  # a list's items need not be rows of features
 
     def _play(self, result: str, X: Any) -> Any:
         """Return the knockout's "champions", "brackets" or "against_champions"."""

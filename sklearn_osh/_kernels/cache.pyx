@@ -7,11 +7,8 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from .._nogil cimport Buffer
-from .._simd.table cimport LANE_STEP, MAX_LANES, padded
+from .._simd.table cimport LANE_STEP, add_rows, padded
 from .tiler cimport Tiler
-
-# Stored rows summed in one go: few enough streams for the processor to prefetch.
-cdef int ROWS_AT_ONCE = 16
 
 
 cdef inline Py_ssize_t stride_for(int n_rows) noexcept nogil:
@@ -100,7 +97,7 @@ cdef class RowCache:
         self, Tiler tiler, const int* rows, int start, int stop, double* totals
     ) except -1 nogil:
         """Add the requested sum to `totals[start:stop]`, first computing the missing rows there."""
-        cdef int itemsize = tiler.loops.itemsize, left = start, top, height, width, r
+        cdef int itemsize = tiler.loops.itemsize, left = start, top, height, r
         cdef const char* tile
         while self.n_missing and left < stop:
             tiler.load(rows + left, min(tiler.max_lanes, stop - left))
@@ -115,16 +112,8 @@ cdef class RowCache:
                     )
                 top += height
             left += tiler.n_lanes
-        top = 0
-        while top < self.n_requested:
-            height = min(ROWS_AT_ONCE, self.n_requested - top)
-            left = start
-            while left < stop:
-                width = padded(min(<int>MAX_LANES, stop - left))
-                tiler.loops.accumulate(
-                    self.request_weights + top, self.request_slots + top, height,
-                    self.values + <Py_ssize_t>left * itemsize, self.stride, width, totals + left,
-                )
-                left += width
-            top += height
+        add_rows(
+            tiler.loops, self.values + <Py_ssize_t>start * itemsize, self.stride, stop - start,
+            self.request_slots, self.request_weights, self.n_requested, totals + start,
+        )
         return tiler.pulse.spend(<double>self.n_requested * (stop - start))

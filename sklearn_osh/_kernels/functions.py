@@ -18,8 +18,9 @@ SIZE_FLOOR = 1e-9
 ROUGH_ERROR_LIMIT = 1e-2
 # Sums of kernel values need some headroom below float64's largest number.
 LARGEST_VALUE = 1e290
-# The cancellation limit for when every digit counts, which has more distances measured directly.
-STRICT_CANCELLATION = 16.0
+# Cancellation limits: the usual one loses two or three digits; the strict one, for when every digit
+# counts, has more distances measured directly.
+USUAL_CANCELLATION, STRICT_CANCELLATION = 256.0, 16.0
 
 
 def resolve_gamma(gamma: str | float, points: Points, weights: NDArray[np.float64]) -> float:
@@ -42,7 +43,7 @@ class Function:
     gamma: float = 1.0
     degree: int = 1
     coef0: float = 0.0
-    cancellation_limit: float = 256.0
+    cancellation_limit: float = USUAL_CANCELLATION
 
     def fit_for(self, mass: float, tol: float) -> "Function":
         """Return the function with the accuracy needed where |coef| may sum to `mass`."""
@@ -69,6 +70,7 @@ class Operand:
     squared_norms: NDArray[np.float64]
     nonzeros: NDArray[np.float64]
     tile_shape: tuple[bool, int, int]
+    vocabulary: NDArray[np.int32] | None
 
     @classmethod
     def of(cls, function: Function, points: Points, facing: "Operand | None" = None) -> "Operand":
@@ -76,13 +78,17 @@ class Operand:
         skips_zeros = not (facing or points.stored) and points.dense and points.mostly_zero
         kept = points.compressed() if skips_zeros else points
         shape = tile_shape(points) if facing is None else facing.tile_shape
-        operand = cls(function, kept, points.squared_norms, points.moments[:, 2], shape)
+        vocabulary = points.vocabulary() if facing is None else facing.vocabulary
+        if vocabulary is not None:
+            kept = kept.renumbered(vocabulary)
+        operand = cls(function, kept, points.squared_norms, points.moments[:, 2], shape, vocabulary)
         with np.errstate(over="ignore", invalid="ignore"):
             largest = max(operand._reach.max(initial=0), operand.sizes.max(initial=0) ** 2)
         if not largest < LARGEST_VALUE:
             raise ValueError(
                 f"The {function.name} kernel overflows float64 on this data, whose values reach "
-                f"{np.abs(points.values).max():.3g}. Scale the data, or lower gamma or degree."
+                f"{np.abs(points.values).max():.3g}, with gamma={function.gamma:.3g}. Scale the "
+                "data, or lower gamma or degree."
             )
         return operand
 
@@ -134,8 +140,7 @@ class Operand:
     @lazy
     def single(self) -> "Operand":
         """The same rows in float32."""
-        points = self.points.single()
-        return Operand(self.function, points, self.squared_norms, self.nonzeros, self.tile_shape)
+        return replace(self, points=self.points.single())
 
     @lazy
     def suits_single(self) -> bool:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from .matrices import (
 )
 from .points import Points
 
-# A table is checked for symmetry on this many rows, to a precision that float32 values can meet.
+# A user's kernel is checked for symmetry on this many rows, to a precision that float32 can meet.
 SYMMETRY_SAMPLE = 16
 SYMMETRY_TOLERANCE = 1e-5
 
@@ -65,13 +65,8 @@ class TableKernel:
     table: Any = None
 
     def among(self, budget: float) -> KernelMatrix:
-        table, sample = self.table, self.rows[:: len(self.rows) // SYMMETRY_SAMPLE + 1]
-        across, down = table[sample], table[:, sample].T
-        if np.abs(across - down).max() > SYMMETRY_TOLERANCE * np.abs(across).max():
-            warnings.warn(
-                "The precomputed kernel is not symmetric, so (K + K.T) / 2 is fitted instead.",
-                stacklevel=2,
-            )
+        table, sample = self.table, _sample(self.rows)
+        if _is_asymmetric(table[sample], table[:, sample].T, "precomputed"):
             table = (table + table.T) / 2
         return TableMatrix.among(table, self.rows)
 
@@ -88,11 +83,29 @@ class CallableKernel:
     rows: NDArray[np.integer]
 
     def among(self, budget: float) -> KernelMatrix:
-        return CallableMatrix.among(self.function, self.samples, self.rows, budget)
+        rows, sample = np.arange(len(self.rows)), _sample(np.arange(len(self.rows)))
+        side = Side.of(self.rows)
+        matrix = CallableMatrix(self.function, self.samples, self.samples, side, side)
+        across, down = matrix.evaluate(sample, rows), matrix.evaluate(rows, sample).T
+        is_averaged = _is_asymmetric(across, down, "callable")
+        return replace(matrix, is_averaged=is_averaged).for_training(budget)
 
     def facing(self, X: Any) -> KernelMatrix:
         targets = Side.of(np.arange(count_rows(X)))
-        return CallableMatrix(self.function, self.samples, X, Side.of(self.rows), targets)
+        matrix = CallableMatrix(self.function, self.samples, X, Side.of(self.rows), targets)
+        return matrix.for_prediction()
+
+
+def _sample(rows: NDArray[np.integer]) -> NDArray[np.integer]:
+    return rows[:: len(rows) // SYMMETRY_SAMPLE + 1]
+
+
+def _is_asymmetric(across: Any, down: Any, kind: str) -> bool:
+    """Compare some rows of a kernel matrix with the same columns, and warn if they differ."""
+    if differ := bool(np.abs(across - down).max() > SYMMETRY_TOLERANCE * np.abs(across).max()):
+        message = f"The {kind} kernel is not symmetric, so (K + K.T) / 2 is fitted instead."
+        warnings.warn(message, stacklevel=2)
+    return differ
 
 
 Kernel = FormulaKernel | TableKernel | CallableKernel

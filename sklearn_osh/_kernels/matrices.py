@@ -1,7 +1,7 @@
 """Kernel matrices of each kind, which hand every thread a tiler of its own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -107,26 +107,35 @@ class CallableMatrix:
     target_data: Any
     sources: Side
     targets: Side
+    is_averaged: bool = False  # with its transpose
 
-    @classmethod
-    def among(
-        cls, function: Callable[[Any, Any], Any], X: Any, rows: NDArray[np.integer], budget: float
-    ) -> KernelMatrix:
-        """Return the matrix of some rows against themselves, stored if `budget` bytes hold it."""
-        everyone = np.arange(len(rows))
-        matrix = cls(function, X, X, Side.of(rows), Side.of(rows))
-        if 8 * len(rows) ** 2 <= budget:
-            table = np.empty((len(rows), len(rows)))
-            for strip in np.array_split(everyone, min(table.size // STRIP_VALUES + 1, len(rows))):
-                table[strip] = matrix.evaluate(everyone, strip).T
+    def for_training(self, budget: float) -> KernelMatrix:
+        """Return this square matrix with its rows' sizes, and stored if `budget` bytes hold it."""
+        n = len(self.sources.rows)
+        everyone = np.arange(n)
+        if 8 * n * n <= budget:
+            table = np.empty((n, n))
+            for strip in np.array_split(everyone, min(table.size // STRIP_VALUES + 1, n)):
+                table[strip] = self.evaluate(everyone, strip).T
             return TableMatrix.among(table, everyone)
-        blocks = np.array_split(everyone, len(rows) // DIAGONAL_BLOCK + 1)
-        largest = [np.abs(matrix.evaluate(block, block)).max(axis=0) for block in blocks]
-        side = Side.of(rows, np.concatenate(largest))
-        return cls(function, X, X, side, side)
+        blocks = np.array_split(everyone, n // DIAGONAL_BLOCK + 1)
+        largest = [np.abs(self.evaluate(block, block)).max(axis=0) for block in blocks]
+        side = Side.of(self.sources.rows, np.concatenate(largest))
+        return replace(self, sources=side, targets=side)
+
+    def for_prediction(self) -> KernelMatrix:
+        """Return this matrix, stored if it is small enough for one call."""
+        sources, targets = np.arange(len(self.sources.rows)), np.arange(len(self.targets.rows))
+        if not 0 < len(sources) * len(targets) <= STRIP_VALUES:
+            return self
+        return TableMatrix(self.evaluate(sources, targets).T, Side.of(sources), Side.of(targets))
 
     def evaluate(self, sources: NDArray[np.integer], targets: NDArray[np.integer]) -> Any:
-        """Call the function and check its answer; return a source to a row."""
+        """Return some values, a source to a row."""
+        values = self._call(sources, targets)
+        return (values + self._call(targets, sources).T) / 2 if self.is_averaged else values
+
+    def _call(self, sources: NDArray[np.integer], targets: NDArray[np.integer]) -> Any:
         values = self.function(
             take_rows(self.target_data, self.targets.rows[targets]),
             take_rows(self.source_data, self.sources.rows[sources]),

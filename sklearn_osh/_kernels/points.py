@@ -16,6 +16,8 @@ ORIGIN_SAMPLE = 31
 WORTHWHILE_SHIFT = 8
 # Below this share of nonzero values, skipping zeros beats BLAS.
 SPARSE_DENSITY = 0.25
+# A table over this many columns takes longer to touch than a small prediction to make.
+MANY_COLUMNS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,22 @@ class Points:
     def compressed(self) -> "Points":
         """Leave out the zeros."""
         return self._compressed(*nonzeros(self, self.moments[:, 2]), self.n_features)
+
+    def vocabulary(self) -> NDArray[np.int32] | None:
+        """Return the columns in use and an end mark, if they are few among many, as hashed ones."""
+        if self.n_features < max(MANY_COLUMNS, 2 * len(self.columns)):
+            return None
+        return np.union1d(self.columns, [self.n_features]).astype(np.int32)
+
+    def renumbered(self, vocabulary: NDArray[np.int32]) -> "Points":
+        """Give the vocabulary's columns odd numbers, and others the even numbers between.
+
+        Products with rows that keep to the vocabulary are unchanged, and so are distances to them.
+        """
+        points = self.compressed() if self.dense else self
+        places = vocabulary.searchsorted(points.columns)
+        columns = (2 * places + (vocabulary[places] == points.columns)).astype(np.int32)
+        return replace(points, columns=columns, n_features=2 * len(vocabulary))
 
     def matrix(self) -> Any:
         """Return a copy of the rows as an array or a CSR matrix."""

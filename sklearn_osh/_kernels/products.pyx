@@ -127,7 +127,8 @@ cdef class ProductTiler(Tiler):
 
     cdef int assign_slots(self) except -1 nogil:
         """Give each feature that the lanes use a row of the panel, and return their count."""
-        cdef int* used = <int*>self.row_memory.reserve((self.sources.n_features + 2) * sizeof(int))
+        cdef size_t n_features = self.sources.n_features
+        cdef int* used = <int*>self.row_memory.reserve((n_features + 2) * sizeof(int))
         cdef const int* columns
         cdef int lane, k, n_slots = 1
         # `used` lists the features with a slot, after their count, so that they can be cleared.
@@ -180,7 +181,7 @@ cdef class ProductTiler(Tiler):
         """Apply the rbf, measuring directly where close rows far from the origin would cancel."""
         cdef Formula plain_exp = Formula(RBF, 0, 1)
         cdef double[MAX_LANES] no_terms
-        cdef double noise = (self.sources.n_features + 8) * DBL_EPSILON, norms, exponent
+        cdef double noise = (self.sources.n_features + 8.0) * DBL_EPSILON, norms, exponent
         cdef int r, lane
         for r in range(count):
             for lane in range(self.n_lanes):

@@ -26,6 +26,8 @@ CHUNK_CYCLES = 1e6
 CHUNK_STEP = 64
 # Rough scores would settle few matches if they could be off by more.
 MAX_DOUBT = 0.5
+# What float32's underflow can cost a score, for each support vector and unit of a sample's size.
+UNDERFLOW = 1e-25
 
 Referees = Callable[[bool], Referee]
 
@@ -105,6 +107,7 @@ class Judge:
         n_values = 0.0
         if isinstance(self.kernel, FormulaKernel):
             n_values = X.nnz / n_samples if sparse.issparse(X) else X.shape[1]
+        # A rough count of a sample's cycles: its products, and some twenty a match.
         if self.normals is not None:
             cycles = self._n_classes * (n_values / 4 + 20)
         else:
@@ -150,4 +153,5 @@ class Judge:
             return None
         single = self.kernel.operand.single
         masses = [self.layout.sums(self.coef, v, True) for v in (single.sizes, single.errors)]
+        masses[1] += UNDERFLOW * self.coef.shape[1]
         return np.array(masses) if masses[1].mean() * single.sizes.mean() < MAX_DOUBT else None

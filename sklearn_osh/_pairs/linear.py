@@ -8,10 +8,18 @@ from numpy.typing import NDArray
 from .._kernels.rows import row_products
 from .._threads import slices, thread_team
 from .layout import Layout
-from .referees import add_normals
+from .normals import add_normals
 
 # Multiply-adds in one thread's task: about a millisecond.
 TASK_PRODUCTS = 4e6
+# Normals with this many values for each of the support vectors' are nearly all zeros.
+MAX_GROWTH = 256
+
+
+def worth_keeping(kernel: Any, layout: Layout, budget: float) -> bool:
+    """Whether to hold every pair's w, given `budget` bytes for them."""
+    n_values = layout.n_pairs * kernel.points.n_features
+    return bool(n_values <= min(budget / 8, MAX_GROWTH * len(kernel.points.values)))
 
 
 def normals(

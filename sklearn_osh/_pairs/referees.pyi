@@ -26,12 +26,3 @@ class KernelReferee(Referee):
         intercepts: NDArray[np.float64],
         masses: NDArray[np.float64] | None = None,
     ) -> None: ...
-
-def add_normals(
-    points: Points,
-    coef: NDArray[np.float64],
-    starts: NDArray[np.int32],
-    firsts: NDArray[np.intp],
-    seconds: NDArray[np.intp],
-    normals: NDArray[np.float64],
-) -> None: ...

@@ -1,9 +1,10 @@
 """Referees score a match between two classes for one sample, computing only what is asked for."""
 
 cimport cython
+from libc.math cimport isfinite
 from libc.stdint cimport int64_t
 
-from .._kernels.rows cimport add_row, row_dot, rows_of
+from .._kernels.rows cimport row_dot, rows_of
 from .._kernels.tiler cimport Tiler
 from .._nogil cimport Buffer
 from .._simd.table cimport LANE_STEP, MAX_LANES, Rows, padded
@@ -52,25 +53,8 @@ cdef class LinearReferee(Referee):
     cdef double score(self, int seat, int a, int b) noexcept nogil:
         cdef int64_t pair = pair_number(a, b, self.n_classes)
         cdef double product = row_dot(&self.rows, self.samples[seat], &self.normals[pair, 0])
+        self.overflowed |= not isfinite(product)
         return product + self.intercepts[pair]
-
-
-def add_normals(
-    points, const double[:, ::1] coef, const int[::1] starts,
-    const Py_ssize_t[:] firsts, const Py_ssize_t[:] seconds, double[:, ::1] normals,
-):
-    """Add w, the sum of coefficient * support vector, to a row of `normals` for each pair."""
-    cdef Rows rows = rows_of(points)
-    cdef Py_ssize_t pair, side, own, line
-    cdef int row
-    with nogil:
-        for pair in range(firsts.shape[0]):
-            for side in range(2):
-                own = seconds[pair] if side else firsts[pair]
-                line = firsts[pair] if side else seconds[pair] - 1
-                for row in range(starts[own], starts[own + 1]):
-                    if coef[line, row] != 0:
-                        add_row(&rows, row, coef[line, row], &normals[pair, 0])
 
 
 @cython.final
@@ -129,6 +113,7 @@ cdef class KernelReferee(Referee):
                 scores[lane] = 0
             self.add_class(a, b - 1, left, scores)
             self.add_class(b, a, left, scores)
+        self.overflowed |= not (self.is_rough or isfinite(scores[seat - left]))
         return scores[seat - left] + self.intercepts[pair]
 
     cdef void add_class(self, int own, int line, int left, double* scores) noexcept nogil:

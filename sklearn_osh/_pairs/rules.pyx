@@ -43,6 +43,8 @@ cdef class Rule:
                     self.play_heat(seat, min(seat + HEAT, count), &samples[start])
                     seat += HEAT
                 start += count
+        if self.referee.overflowed:
+            raise ValueError("The scores overflow float64. X is far larger than the training data.")
 
     cdef int play_heat(self, int first, int stop, const int* samples) except -1 nogil:
         cdef int seat
@@ -70,7 +72,7 @@ cdef class Rule:
             for k in range(n // 2):
                 a, b = self.players[2 * k], self.players[2 * k + 1]
                 score = self.referee.score(seat, a, b)
-                if not fabs(score) >= self.referee.doubt(seat, a, b):
+                if not self.referee.doubt(seat, a, b) <= fabs(score) < INFINITY:
                     return -1
                 self.players[k] = a if score >= 0 else b
                 if bracket != NULL:

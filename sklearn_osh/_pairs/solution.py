@@ -29,6 +29,12 @@ class Solution:
     certificates: NDArray[np.void]
     converged: bool
 
+    def margins(self, w: NDArray[np.float64] | None) -> NDArray[np.float64]:
+        """Return 2 / |w|. The certificate's |w|^2 is a difference of large sums, unlike w's own."""
+        squares = self.certificates["squared_norm"] if w is None else np.einsum("ij,ij->i", w, w)
+        with np.errstate(divide="ignore"):
+            return 2 / np.sqrt(np.abs(squares))
+
 
 def solve(kernel: Kernel, classes: Classes, start: Any, options: Options) -> Solution:
     """Fit all pairs from the coefficients `start`. Warn unless all are provably within `tol`."""
@@ -41,7 +47,8 @@ def solve(kernel: Kernel, classes: Classes, start: Any, options: Options) -> Sol
     except Inseparable as error:
         raise ValueError(
             f"The {classes.name_pair(*error.args)} cannot be separated with this kernel, by any "
-            "margin that float64 can resolve, so C=inf has no solution. Use a finite C."
+            "margin that float64 can resolve, so C=inf has no solution. Use a finite C; and if the "
+            "features differ much in size, scale them."
         ) from None
     certificates = ledger.certificates
     if is_offset:

@@ -47,7 +47,13 @@ def _largest_small_class(job: Job) -> int:
     if solver == "interior-point" or (solver == "smo" and job.hard_margin):
         return 0  # these take more than one method to a pair
     wide = job.kernel.points.n_features if isinstance(job.kernel, FormulaKernel) else 0
-    return max(SMALL_CLASS, min(wide, WIDE_CLASS))
+    if wide <= SMALL_CLASS:
+        return SMALL_CLASS
+    limit, counts = min(wide, WIDE_CLASS), job.ledger.layout.counts.astype(float)
+    # Each class's own block is kept, and a pair in hand takes five more.
+    blocks = counts[counts <= limit] ** 2
+    fits = 8 * (blocks.sum() + 5 * blocks.max(initial=0)) <= job.options.cache_bytes
+    return limit if fits else SMALL_CLASS
 
 
 def _check_size(kernel: Kernel, n_rows: int, solver: str) -> None:

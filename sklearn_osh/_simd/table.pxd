@@ -69,3 +69,23 @@ cdef inline const int* columns_of(const Rows* rows, int row) noexcept nogil:
 
 cdef inline int padded(int count) noexcept nogil:
     return (count + LANE_STEP - 1) // LANE_STEP * LANE_STEP
+
+
+cdef inline void add_rows(
+    const TileLoops* loops, const void* matrix, Py_ssize_t stride, int n, const int* rows,
+    const double* weights, int count, double* totals,
+) noexcept nogil:
+    """Add a weighted sum of some rows of a padded matrix to `n` totals."""
+    cdef int at_once = 16  # few enough streams for the processor to prefetch
+    cdef int top = 0
+    cdef Py_ssize_t left
+    while top < count:
+        left = 0
+        while left < n:
+            loops.accumulate(
+                weights + top, rows + top, min(at_once, count - top),
+                <const char*>matrix + left * loops.itemsize, stride,
+                padded(min(<int>MAX_LANES, <int>(n - left))), totals + left,
+            )
+            left += MAX_LANES
+        top += at_once

@@ -27,8 +27,8 @@ def load_image_folder(
     """Load pictures from a folder that has one subfolder for each class.
 
     Any format that Pillow reads will do. Pictures are turned as their EXIF data says, brought to
-    8 bits, and laid on black where they are transparent. Folders within a class belong to it.
-    Hidden files, and those whose extension is not a picture's, are passed over.
+    8 bits, and laid on black where they are transparent (black ink, on white). Folders within a
+    class belong to it. Hidden files, and those whose extension is not a picture's, are passed over.
 
     Parameters
     ----------
@@ -109,6 +109,8 @@ def _classes(root: Path) -> dict[Path, list[Path]]:
 
 
 def _pictures(path: Path, suffixes: set[str]) -> Iterator[Path]:
+    if path.is_symlink() and any(path.resolve() == outer.resolve() for outer in path.parents):
+        return  # a loop
     if path.is_dir():
         for entry in _visible(path):
             yield from _pictures(entry, suffixes)

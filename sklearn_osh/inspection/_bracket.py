@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 
 from .._estimators.tournament import TournamentMulticlass
 from .._validation import check_number
-from ._drawing import axes
+from ._drawing import axes, plain
 from ._steps import pass_through, steps_of
 
 # Inches for each class: enough for one line of small text.
@@ -98,7 +98,7 @@ class BracketDisplay:
         """
         n_classes = len(self.classes)
         n_rounds = (n_classes - 1).bit_length()
-        names = [str(label) for label in self.classes]
+        names = [plain(label) for label in self.classes]
         round_inches = 0.07 * max(map(len, names)) + 0.7
         ax = axes(ax, (max((n_rounds + 2) * round_inches, 5), LINE_INCHES * n_classes + 1.8))
         champion = self.matches[-1][2]
@@ -115,12 +115,12 @@ class BracketDisplay:
                 start, height = places[player]
                 draw(player, [start, x, x], [height, height, y])
             places[winner] = x, y
-            result = f"{winner} by {abs(score):.2f}"
+            result = f"{plain(winner)} by {abs(score):.2f}"
             ax.annotate(result, (x, y), (3, 3), textcoords="offset points", size="small")
         draw(champion, [x, x + 1], [y, y])
 
         ax.set_yticks(range(n_classes), names, size="small")
-        ax.set(xticks=range(1, n_rounds + 1), xlabel="Round", title=f"Champion: {champion}")
+        ax.set(xticks=range(1, n_rounds + 1), xlabel="Round", title=f"Champion: {plain(champion)}")
         ax.set(xlim=(0, n_rounds + 1), ylim=(n_classes - 0.5, -0.5), frame_on=False)
         ax.tick_params(length=0)
         self.ax_, self.figure_ = ax, ax.figure

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from .._threads import slices
 from .._validation import check_number, check_option
 from ._drawing import draw_tiles, side_by_side, signed_colors
-from ._steps import shape_after, steps_of
+from ._steps import shape_at, steps_of
 
 ATTRIBUTES = {"filters": "components_", "patterns": "mixing_"}
 
@@ -70,7 +70,7 @@ class ComponentsDisplay:
             What an image is multiplied by to give each feature (`components_`), or what each
             feature adds to an image (`mixing_`).
         image_shape : tuple of int, default=None
-            The shape of the images that reach that step, if they are not square and grey and no
+            The shape of flat rows that reach that step, if they are not square and grey and no
             image transformer before it knows.
         n_components, ax
             As in `plot`.
@@ -88,9 +88,10 @@ class ComponentsDisplay:
                 f"No step of {type(estimator).__name__} has {ATTRIBUTES[kind]}, so there are no "
                 f"{kind} to draw. Pass an ICAFeatures, or a pipeline with one."
             )
-        *before, extractor = steps[: found.index(True) + 1]
+        steps = steps[: found.index(True) + 1]
+        extractor = steps[-1]
         rows = extractor.components_ if kind == "filters" else extractor.mixing_.T
-        components = rows.reshape(-1, *shape_after(before, rows.shape[1:], image_shape))
+        components = rows.reshape(-1, *shape_at(steps, rows.shape[1:], image_shape))
         shares = getattr(extractor, "explained_variance_ratio_", None)
         return cls(components, shares=shares, kind=kind).plot(ax, n_components=n_components)
 

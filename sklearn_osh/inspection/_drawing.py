@@ -16,12 +16,17 @@ TILE_INCHES, SHEET_INCHES = 1.1, 9
 TITLE_INCHES = 5.5
 
 
-def axes(ax: Any, size: tuple[float, float], n_columns: int = 1) -> Any:
+def axes(ax: Any, size: tuple[float, float], n_columns: int = 1, layout: str = "compressed") -> Any:
     """Return the caller's `ax`, or else the axes of a new figure of `size` inches."""
     if ax is not None:
         return ax
     pyplot = import_extra("matplotlib.pyplot")
-    return pyplot.subplots(ncols=n_columns, figsize=size, layout="compressed")[1]
+    return pyplot.subplots(ncols=n_columns, figsize=size, layout=layout)[1]
+
+
+def plain(label: Any) -> str:
+    """Return a label as text that matplotlib will not read as mathematics."""
+    return str(label).replace("$", r"\$")
 
 
 def side_by_side(image: NDArray) -> NDArray:

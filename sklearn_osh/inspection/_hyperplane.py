@@ -9,9 +9,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 
 from .._estimators.classifier import OSHClassifier
-from ._drawing import axes, side_by_side, signed_colors
+from ._drawing import axes, plain, side_by_side, signed_colors
 from ._pair import Pair, pair_of
-from ._steps import pass_through, shape_after
+from ._steps import pass_through, shape_at
+
+# A picture of w that is more times as wide as high, such as a line of features, is stretched.
+WIDEST = 5
 
 
 class HyperplaneDisplay:
@@ -93,7 +96,7 @@ class HyperplaneDisplay:
         rows = images.reshape(len(images), -1)
         if rows.shape[1] != coef.size:
             raise ValueError(f"X has {rows.shape[1]} features, but the model takes {coef.size}.")
-        shape = shape_after(pair.steps, images.shape[1:], image_shape)
+        shape = shape_at([*pair.steps, pair.classifier], images.shape[1:], image_shape)
         terms = (rows * coef)[:, np.argsort(-abs(coef), kind="stable")]
         sums = np.insert(terms, 0, intercept, axis=1).cumsum(axis=1)
         return cls(coef.reshape(shape), sums, pair.classes).plot(ax)
@@ -111,12 +114,14 @@ class HyperplaneDisplay:
         display : HyperplaneDisplay
             This display.
         """
-        left, right = self.ax_ = _two_axes(axes(ax, (9, 3.8), n_columns=2))
+        left, right = self.ax_ = _two_axes(axes(ax, (9, 3.8), n_columns=2, layout="constrained"))
         self.figure_ = left.figure
-        negative, positive = self.classes
+        negative, positive = map(plain, self.classes)
         self.image_ = left.imshow(side_by_side(self.coef), **signed_colors(abs(self.coef).max()))
         self.figure_.colorbar(self.image_, cax=left.inset_axes((1.03, 0, 0.04, 1)))
-        left.set(xticks=[], yticks=[], title=f"w: blue for {negative}, red for {positive}")
+        left.set(xticks=[], yticks=[], title=f"w: blue for {negative},\nred for {positive}")
+        height, width = self.image_.get_array().shape
+        left.set_aspect(max(1, width / height / WIDEST))
         if self.coef.ndim == 3:
             _, width, channels = self.coef.shape
             for channel in range(1, channels):
@@ -130,7 +135,7 @@ class HyperplaneDisplay:
             legend[f"taken for {positive if is_positive else negative}"] = line
         right.axhline(0, color="black", linewidth=0.8)
         right.yaxis.tick_right()  # clear of the colour bar's labels
-        right.legend(legend.values(), legend.keys())
+        right.legend(legend.values(), legend.keys(), fontsize="small")
         right.set(xlabel="Terms, largest |w| first", title="Partial sums of w·x + b")
         return self
 

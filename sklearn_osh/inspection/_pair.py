@@ -1,13 +1,13 @@
 """The part of a model that tells two of its classes apart."""
 
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from .._estimators.classifier import OSHClassifier
 from .._estimators.tournament import TournamentMulticlass
+from .._pairs.layout import Layout
 from ._steps import steps_of
 
 
@@ -36,7 +36,7 @@ def pair_of(model: Any, classes: Any) -> Pair:
     a, b = wanted
     if not isinstance(classifier, TournamentMulticlass):
         return Pair((a, b), steps, classifier, alone=False)
-    number = list(combinations(known, 2)).index(tuple(sorted(wanted)))
+    number = Layout(np.ones(len(known), dtype=int)).number(*sorted(map(known.index, wanted)))
     *own_steps, player = steps_of(classifier.estimators_[number])
     alone = type(classifier._estimator()) is not OSHClassifier
     return Pair((a, b), steps + own_steps, player, alone)

@@ -1,6 +1,7 @@
 """A fitted model's score as its test images get worse."""
 
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -62,13 +63,16 @@ def robustness_curve(
     ... ).round(1)
     array([1. , 0.6, 0.1])
     """
+    if isinstance(scoring, list | tuple | set | dict):
+        raise ValueError(f"scoring must be one scorer, not {scoring!r}. Draw a curve for each.")
     scorer = check_scoring(fitted, scoring)
     scores = []
     for level in check_levels(param_range):
         at_level = active_clone(corrupter).set_params(**{param_name: level})
         if hasattr(X, "columns"):  # the model will look for the names that it was fitted with
-            at_level.set_output(transform=type(X).__module__.partition(".")[0])
-        scores.append(scorer(fitted, at_level.fit_transform(X, y), y))
+            at_level.set_output(transform="pandas" if hasattr(X, "iloc") else "polars")
+        corrupted = at_level.fit_transform(deepcopy(X), y)  # it may work in place
+        scores.append(scorer(fitted, corrupted, y))
     return np.array(scores, dtype=np.float64)
 
 

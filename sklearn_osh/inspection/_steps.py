@@ -33,9 +33,14 @@ def pass_through(steps: list[Any], X: Any) -> Any:
     return X
 
 
-def shape_after(steps: list[Any], sample_shape: Shape, image_shape: Any) -> Shape:
-    """Return the shape of the images that these steps give out as samples of `sample_shape`."""
-    published = [step.output_shape_ for step in steps if hasattr(step, "output_shape_")]
-    if image_shape is None and published and math.prod(published[-1]) == math.prod(sample_shape):
-        return published[-1]
+def shape_at(steps: list[Any], sample_shape: Shape, image_shape: Any) -> Shape:
+    """Return the shape of the images that the last step gets as samples of `sample_shape`."""
+    *before, last = steps
+    known = [step.output_shape_ for step in before if hasattr(step, "output_shape_")]
+    if any(hasattr(step, "components_") for step in before):
+        known.append((1, math.prod(sample_shape)))  # features are not pixels
+    if getattr(last, "_stack_shape", None):
+        known.append(last._stack_shape)
+    if image_shape is None and known and math.prod(known[-1]) == math.prod(sample_shape):
+        return known[-1]
     return image_shape_of(sample_shape, image_shape)

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_X_y
 from .._estimators.classifier import OSHClassifier
 from .._image.shape import image_shape_of
 from .._validation import check_number
-from ._drawing import draw_tiles, side_by_side
+from ._drawing import draw_tiles, plain, side_by_side
 from ._pair import Pair, pair_of
 
 
@@ -130,7 +130,7 @@ class SupportViewsDisplay:
         ]
         ax = draw_tiles(ax, rows, cmap="gray", vmin=0, vmax=1)
         names = [
-            f"{label}\n{len(row)} of {len(views)}"
+            f"{plain(label)}\n{len(row)} of {len(views)}"
             for label, row, views in zip(self.classes, rows, self.views, strict=True)
         ]
         ax.set_yticks([0, 1], names)

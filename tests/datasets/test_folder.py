@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -81,4 +83,10 @@ def test_progress_shows_on_request(folder, capsys):
     load_image_folder(folder)
     assert not capsys.readouterr().err
     load_image_folder(folder, verbose=True)
-    assert "4/4" in capsys.readouterr().err
+    assert "100%" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_a_link_to_an_outer_folder_is_not_followed(folder):
+    (folder / "bolt" / "more" / "again").symlink_to(folder / "bolt")
+    assert len(load_image_folder(folder).images) == 4

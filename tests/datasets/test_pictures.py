@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import ExifTags, Image
 
-from sklearn_osh.datasets._pictures import read_picture
+from sklearn_osh.datasets._pictures import read_picture, read_pictures
 
 RGB = np.random.default_rng(0).integers(0, 256, (6, 8, 3), dtype=np.uint8)
 COLOUR = Image.fromarray(RGB)
@@ -50,8 +50,17 @@ def test_grey_modes_give_the_pixels_of_a_clean_png(reread, picture, suffix):
     assert_array_equal(reread(picture, suffix, color=True), np.dstack([LUMA] * 3), strict=True)
 
 
-def test_a_dark_sixteen_bit_picture_stays_dark(reread):
-    assert not reread(Image.fromarray(LUMA.astype("u2")), "png").any()
+@pytest.mark.parametrize("bits", [8, 10, 12, 16])
+def test_sixteen_bit_files_share_the_depth_that_the_brightest_needs(tmp_path, bits):
+    files, greys = [tmp_path / "dark.png", tmp_path / "bright.png"], [LUMA // 32, LUMA]
+    for file, grey in zip(files, greys, strict=True):
+        Image.fromarray(grey.astype("u2") << bits - 8).save(file)
+    assert_array_equal(read_pictures(files, color=False), greys)
+
+
+def test_black_ink_on_nothing_is_laid_on_white(reread):
+    ink = Image.fromarray(np.dstack([0 * RGB, 255 - LUMA]))
+    assert_array_equal(reread(ink, "png"), LUMA)
 
 
 @pytest.mark.parametrize("values", [LUMA / 100, -1.0 * LUMA, LUMA * np.nan])

@@ -164,3 +164,10 @@ def test_named_solvers_refuse_what_is_past_their_size():
         OSHClassifier(kernel="linear", solver="interior-point").fit(
             sparse.eye(5002), np.arange(5002) % 2
         )
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_the_interior_point_takes_more_features_than_rows_and_a_lower_rank(form):
+    X, y = blobs([40, 40], 6, spread=0.3)
+    X = form(X @ np.random.default_rng(0).normal(size=(6, 300)))
+    assert_optimal(OSHClassifier(kernel="linear", solver="interior-point").fit(X, y), X, y)

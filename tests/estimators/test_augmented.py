@@ -206,3 +206,12 @@ def test_labels_and_weights_must_match_the_samples():
         model.fit(IMAGES, LABELS[1:])
     with pytest.raises(ValueError, match="X has 12 samples"):
         model.fit(IMAGES, LABELS, sample_weight=[1, 2])
+
+
+def test_an_augmenter_that_works_in_place_starts_from_the_originals_each_time():
+    images = IMAGES.astype(float)
+    halve = FunctionTransformer(lambda X: np.divide(X, 2, out=X))
+    model = AugmentedClassifier(OSHClassifier(C=1e-6), [("halve", halve)], n_copies=2)
+    rows = model.fit(images, LABELS).estimator_.support_vectors_
+    assert_array_equal(images, IMAGES)
+    assert rows.sum() == 2 * images.sum()

@@ -1,6 +1,7 @@
 """What OSHClassifier shares with SVC, and what it adds."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -165,3 +166,33 @@ def test_the_progress_bar_fills_and_is_silent_by_default(sizes, capsys):
     assert capsys.readouterr().err == ""
     OSHClassifier(verbose=True).fit(X, y)
     assert "100%" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("kernel", "name", "damage"),
+    [
+        ("rbf", "n_support_", lambda counts: counts * 1000),
+        ("rbf", "support_vectors_", np.float32),
+        ("rbf", "dual_coef_", lambda coef: coef[:1]),
+        ("linear", "intercept_", lambda intercepts: intercepts[:1]),
+        ("precomputed", "support_", lambda rows: rows + 10**6),
+    ],
+)
+def test_a_stored_model_that_contradicts_itself_is_refused(kernel, name, damage):
+    X, y = blobs([20] * 3)
+    model = OSHClassifier(kernel=kernel).fit(X @ X.T, y)
+    setattr(model, name, damage(getattr(model, name)))
+    with pytest.raises(ValueError, match=name):
+        pickle.loads(pickle.dumps(model))
+
+
+@pytest.mark.parametrize(("kernel", "sizes"), [("rbf", [1000] * 4), ("linear", [20] * 20)])
+def test_wide_sparse_rows_take_little_memory(kernel, sizes):
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    columns = np.random.default_rng(0).integers(0, 2**16, len(y))
+    X = sparse.csr_array((np.ones(len(y)), columns, np.arange(len(y) + 1)), (len(y), 2**16))
+    tracemalloc.start()
+    OSHClassifier(kernel=kernel, cache_size=1 if kernel == "rbf" else 1024).fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10e6

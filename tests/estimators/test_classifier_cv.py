@@ -1,5 +1,6 @@
 """OSHClassifierCV gives GridSearchCV's answers."""
 
+import threading
 import tracemalloc
 
 import numpy as np
@@ -159,3 +160,47 @@ def test_a_table_that_does_not_fit_the_cache_is_not_made():
 def test_progress_is_shown_on_request(capsys):
     OSHClassifierCV(verbose=True).fit(*blobs([20, 20]))
     assert "Searching: 100%" in capsys.readouterr().err
+
+
+def test_folds_may_be_masks():
+    X, y = blobs([40, 40])
+    mask = np.arange(80) % 3 > 0
+    assert_same_search(X, y, cv=[(mask, ~mask)])
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("settings", [{"kernel": "sigmoid", "gamma": 1.0}, {"max_iter": 5}])
+def test_answers_that_depend_on_the_start_are_grid_searchs_too(settings):
+    X, y = blobs([400, 400])
+    assert_same_search(X, y, {"C": [1, 2, 100]}, OSHClassifier(**settings), scoring=mean_margin)
+
+
+def test_small_folds_do_not_pay_for_the_products_of_all_rows():
+    X, y = blobs([1500, 1500], 40)
+    tracemalloc.start()
+    OSHClassifierCV(None, {"C": [1, 10]}, cv=ShuffleSplit(3, train_size=200), refit=False).fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * len(X) ** 2 / 4
+
+
+@pytest.mark.parametrize("role", ["kernel", "scorer"])
+def test_a_users_function_is_never_entered_twice_at_once(role):
+    X, y = blobs([100, 100])
+    inside = threading.Lock()
+
+    def alone(function):
+        def guarded(*arguments):
+            assert inside.acquire(blocking=False)
+            threading.Event().wait(0.002)
+            inside.release()
+            return function(*arguments)
+
+        return guarded
+
+    search = OSHClassifierCV(param_grid={"C": [1, 10]}, n_jobs=4)
+    if role == "kernel":
+        search.set_params(estimator__kernel=alone(lambda a, b: a @ b.T))
+    else:
+        search.set_params(scoring=alone(mean_margin))
+    assert np.isfinite(search.fit(X, y).cv_results_["mean_test_score"]).all()

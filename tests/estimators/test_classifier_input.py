@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
-from sklearn_osh import OSHClassifier
+from sklearn_osh import ICAFeatures, OSHClassifier, OSHClassifierCV, TournamentMulticlass
 from tests.optimality import assert_optimal
 from tests.problems import KERNELS, SIZES, blobs, counts
 
@@ -154,3 +154,48 @@ def test_a_callable_takes_strings_and_meets_only_support_vectors_in_predict(cont
 def test_a_faulty_callable_is_reported(kernel, message):
     with pytest.raises(ValueError, match=message):
         OSHClassifier(kernel=kernel).fit(*blobs([9, 9]))
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("sizes", ["small", "mixed"])
+def test_columns_spread_by_hashing_change_nothing(kernel, sizes):
+    X, y = counts(SIZES[sizes], 40, 0.2)
+    probes, X[:, ::5] = X[:50].copy(), 0  # the probes use columns that no support vector does
+
+    def spread(rows, width=2**31 - 1):
+        rows = sparse.csr_array(rows)
+        columns = rows.indices * (width // 40)
+        return sparse.csr_array((rows.data, columns, rows.indptr), (rows.shape[0], width))
+
+    settings = {"gamma": 0.1, "tol": 1e-8} | KERNELS[kernel]
+    expected = OSHClassifier(**settings).fit(X, y).decision_function(probes)
+    hashed = OSHClassifier(**settings).fit(spread(X), y)
+    assert_allclose(hashed.decision_function(spread(probes)), expected, atol=1e-6)
+    hashed.fit(spread(X, 2**17), y)
+    assert_allclose(hashed.decision_function(spread(probes, 2**17).toarray()), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("cache_size", [1024, 0.1])
+def test_an_asymmetric_callable_is_averaged_with_its_transpose(cache_size):
+    X, y = blobs([100, 100])
+
+    def lopsided(a, b):
+        return rbf_kernel(a, b) * (1 + np.tanh(a[:, :1]) / 10)
+
+    table = lopsided(X, X)
+    expected = OSHClassifier(kernel="precomputed", tol=1e-8).fit((table + table.T) / 2, y)
+    with pytest.warns(UserWarning, match="callable kernel is not symmetric"):
+        model = OSHClassifier(kernel=lopsided, tol=1e-8, cache_size=cache_size).fit(X, y)
+    assert_allclose(model.dual_coef_, expected.dual_coef_, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "model", [OSHClassifier(), OSHClassifierCV(), TournamentMulticlass(), ICAFeatures(2)], ids=repr
+)
+def test_a_stack_of_another_shape_is_refused(model):
+    X, y = blobs([20, 20], 24)
+    images = X.reshape(-1, 4, 6)
+    apply = getattr(model.fit(images, y), "predict", None) or model.transform
+    assert_array_equal(apply(X), apply(images[..., None]))
+    with pytest.raises(ValueError, match=r"shape \(6, 4\), but .* shape \(4, 6\)"):
+        apply(images.transpose(0, 2, 1))

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
@@ -159,3 +159,14 @@ def test_coil100_is_recognised_from_every_other_view(real_data, solver):
     model = make_pipeline(BlockAverage(4), TournamentMulticlass(classifier))
     model.fit(coil.images[train], coil.target[train])
     assert np.count_nonzero(model.predict(coil.images[test]) != coil.target[test]) <= 3
+
+
+def test_lists_of_tokens_may_differ_in_length():
+    documents = [["a"], ["a", "x"], ["b", "y", "z"], ["b"], ["c", "x"], ["c"]]
+    model = TournamentMulticlass(make_pipeline(CountVectorizer(analyzer=list), OSHClassifier()))
+    assert model.fit(documents, list("aabbcc")).predict([["b", "y", "z"]]) == ["b"]
+
+
+def test_a_regressor_is_refused():
+    with pytest.raises(ValueError, match="must be a classifier"):
+        TournamentMulticlass(LinearRegression()).fit(*blobs([5, 5]))

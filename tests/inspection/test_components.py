@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA, FastICA
 from sklearn.pipeline import make_pipeline
 
-from sklearn_osh import BlockAverage, OSHClassifier
+from sklearn_osh import BlockAverage, ICAFeatures, OSHClassifier
 from sklearn_osh.inspection import ComponentsDisplay
 
 pytestmark = pytest.mark.usefixtures("pyplot")
@@ -46,3 +46,11 @@ def test_a_pipeline_gives_the_step_and_the_shape():
 def test_a_bad_setting_is_named(settings, message):
     with pytest.raises(ValueError, match=message):
         ComponentsDisplay.from_estimator(PCA(2).fit(X), **settings)
+
+
+@pytest.mark.parametrize("shape", [(2, 8), (4, 2, 3)])
+def test_filters_have_the_shape_of_the_stack_that_was_fitted(shape):
+    ica = ICAFeatures(3, random_state=0).fit(X[:, : np.prod(shape)].reshape(-1, *shape))
+    assert_allclose(
+        ComponentsDisplay.from_estimator(ica).components, ica.components_.reshape(3, *shape)
+    )

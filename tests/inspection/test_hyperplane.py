@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
@@ -82,3 +83,8 @@ def test_the_model_must_be_fitted_on_such_images():
         HyperplaneDisplay.from_estimator(OSHClassifier(), X)
     with pytest.raises(ValueError, match="X has 16 features, but the model takes 64"):
         HyperplaneDisplay.from_estimator(LINEAR.fit(X[PAIR], y[PAIR]), X[:, :16])
+
+
+def test_extracted_features_are_not_drawn_as_an_image():
+    model = make_pipeline(PCA(16), LINEAR).fit(X, y)
+    assert HyperplaneDisplay.from_estimator(model, X[:2], classes=("b", "d")).coef.shape == (1, 16)

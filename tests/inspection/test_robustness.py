@@ -8,6 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Binarizer
 
 from sklearn_osh import NoiseCorrupter, ShiftCorrupter
 from sklearn_osh.inspection import robustness_curve
@@ -60,3 +61,10 @@ def test_a_bad_setting_is_named(settings, message):
 def test_the_model_must_be_fitted():
     with pytest.raises(NotFittedError):
         robustness_curve(RidgeClassifier(), X, y, **SHIFTS)
+
+
+def test_a_corrupter_that_works_in_place_leaves_the_images_alone():
+    images, levels = X.copy(), {"param_name": "threshold", "param_range": [8, 8]}
+    scores = robustness_curve(MODEL, images, y, corrupter=Binarizer(copy=False), **levels)
+    assert_array_equal(images, X)
+    assert_array_equal(scores, MODEL.score(X > 8, y))

@@ -44,12 +44,24 @@ def test_samples_a_hair_from_the_boundary_fall_on_the_right_side(kernel, wrap, n
     assert np.all(model.predict(outside) != 0)
 
 
-@pytest.mark.parametrize("kernel", ["poly", "rbf"])
-def test_samples_past_the_range_of_float32_are_predicted(kernel):
+@pytest.mark.parametrize("wrap", [lambda model: model, TournamentMulticlass])
+@pytest.mark.parametrize("settings", [{"kernel": "poly"}, {}, {"C": 1e-45}, {"C": 1e-44}])
+def test_values_past_the_range_of_float32_are_predicted(wrap, settings):
     X, y = blobs([100] * 3)
-    model = OSHClassifier(kernel=kernel).fit(X, y)
-    probes = X * np.logspace(-45, 45, len(X))[:, None]
+    model = wrap(OSHClassifier(**settings)).fit(X, y)
+    sizes = np.r_[np.logspace(-45, 45, len(X)), np.logspace(12, 14, len(X)), np.ones(len(X))]
+    probes = np.tile(X, (3, 1)) * sizes[:, None]
     assert_array_equal(model.predict(probes), model.decision_function(probes).argmax(axis=1))
+
+
+@pytest.mark.parametrize("method", ["predict", "decision_function", "matches"])
+@pytest.mark.parametrize("kernel", ["linear", "precomputed"])
+def test_scores_that_overflow_are_an_error(kernel, method):
+    X, y = blobs([20] * 3)
+    X = (X / 100 if kernel == "linear" else X @ X.T / 1e4).copy()
+    model = TournamentMulticlass(OSHClassifier(kernel=kernel, C=1e4)).fit(X, y)
+    with pytest.raises(ValueError, match="overflow"):
+        getattr(model, method)(np.full_like(X[:1], 1e308) * (np.arange(X.shape[1]) < 30))
 
 
 @pytest.mark.parametrize("cache_size", [1024, 1e-6])
