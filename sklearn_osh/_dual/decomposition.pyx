@@ -141,7 +141,7 @@ cdef class Decomposition:
             target = self.target(level.dual, survey, mass, gradient is self.rough)
             if not violation > target or level.dual.has_diverged(survey, mass):
                 break
-            self.pulse.progress = max(self.pulse.progress, log(violation / 2) / log(target / 2))
+            self.report(level, violation, target)
             if violation < PROGRESS * best:
                 best, idle_rounds = violation, 0
             elif violation < NEAR_ROUNDING * level.dual.rounding(survey, mass):
@@ -157,6 +157,14 @@ cdef class Decomposition:
                 status = self.play_round(level.dual, survey, target, gradient, cached)
                 idle_rounds += gradient.n_sources == 0
         return status
+
+    cdef void report(self, Level level, double violation, double target) noexcept nogil:
+        """Estimate the progress. An ill-conditioned violation falls only near the end."""
+        cdef double share = log(violation / 2) / log(target / 2)
+        if self.thorough and level is self.top:
+            share = max(share, 0.9 * level.dual.headway())
+        if self.pulse.progress < share <= 1:
+            self.pulse.progress = share
 
     cdef double target(self, Dual dual, Survey survey, double mass, bint rough) noexcept nogil:
         if rough:

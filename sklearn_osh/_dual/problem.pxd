@@ -68,6 +68,7 @@ cdef class Dual:
     cdef double rounding(self, Survey survey, double mass) noexcept nogil
     cdef double target(self, Survey survey, double mass, double tol) noexcept nogil
     cdef bint has_diverged(self, Survey survey, double mass) noexcept nogil
+    cdef double headway(self) noexcept nogil
     cdef Certificate certify(self, Status status, int64_t steps) noexcept nogil
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 cimport cython
 from libc.float cimport DBL_EPSILON
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, fabs, log
 
 from .._nogil cimport Buffer
 from .._simd.table cimport padded
@@ -155,6 +155,17 @@ cdef class Dual:
     cdef bint has_diverged(self, Survey survey, double mass) noexcept nogil:
         """Whether a hard margin's coefficients have grown as they do when there is no margin."""
         return self.hard_margin and not self.rounding(survey, mass) < DIVERGED_ROUNDING
+
+    cdef double headway(self) noexcept nogil:
+        """Return the objective as a share of the most that it can reach: from 0 to 1."""
+        cdef Certificate now = self.certify(Status.FINISHED, 0)
+        cdef double objective = -now.squared_norm / 2
+        cdef int row
+        if self.hard_margin:  # there is no bound but divergence, which is neared by factors
+            return 1 - log(DIVERGED_ROUNDING / now.rounding) / log(DIVERGED_ROUNDING / DBL_EPSILON)
+        for row in range(self.n):
+            objective += fabs(self.coef[row])
+        return objective / (objective + now.gap)
 
     cdef Certificate certify(self, Status status, int64_t steps) noexcept nogil:
         """Describe the current point, whose gradient must be exact near the margin."""
