@@ -1,6 +1,6 @@
 """The support vector classifier."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from .._pairs.judge import Judge
 from .._pairs.layout import Layout
 from .._pairs.linear import normals, worth_keeping
 from .._pairs.solution import Solution, solve
-from .._pairs.warm_start import EarlierFit, starting_coef
+from .._pairs.warm_start import EarlierFit
 from .._threads import slices
 from .._validation import all_or_nothing, check_n_jobs, check_number, check_option, check_weights
 from .samples import check_samples, check_training_set, sparse_result
@@ -191,7 +191,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         """
         self._check_settings()
         X, labels = check_training_set(self, X, y, self.kernel)
-        self._train(X, labels, check_weights(sample_weight, len(labels)))
+        next(self._climb(X, labels, check_weights(sample_weight, len(labels)), [self.C]))
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -314,20 +314,27 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return check_samples(self, X, self._fitted_kernel["name"])
 
-    def _train(
+    def _climb(
         self,
         X: Any,
         labels: NDArray[Any],
         weights: NDArray[np.float64],
+        rising_C: list[float],
         points: Points | None = None,
-    ) -> None:
-        """Fit checked input. A caller that has prepared the `points` of X may pass them."""
-        classes = Classes.of(labels, weights, self.class_weight, self.C)
-        kernel = self._training_kernel(X, weights, classes, points)
-        is_warm = self.warm_start and np.array_equal(getattr(self, "classes_", ()), classes.labels)
-        start = starting_coef(classes, self._last_fit if is_warm else None)
-        solution = solve(kernel, classes, start, self._options())
-        self._publish(X, kernel, classes, solution)
+    ) -> Iterator[bool]:
+        """Fit checked input for each C. Become each model in turn, and yield whether it is new.
+
+        A caller that has prepared the `points` of X may pass them.
+        """
+        classes = Classes.of(labels, weights, self.class_weight)
+        earlier = last = None
+        if self.warm_start and np.array_equal(getattr(self, "classes_", ()), classes.labels):
+            earlier = EarlierFit(self.support_, self._judge.coef, self._ceilings)
+        kernel = self._training_kernel(X, weights, classes, rising_C[-1], points)
+        for solution in solve(kernel, classes, rising_C, earlier, self._options()):
+            if is_new := not solution.repeats(last):
+                self._publish(X, kernel, classes, last := solution)
+            yield is_new
 
     def _options(self) -> Options:
         return Options(
@@ -341,7 +348,12 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         )
 
     def _training_kernel(
-        self, X: Any, weights: NDArray[np.float64], classes: Classes, points: Points | None
+        self,
+        X: Any,
+        weights: NDArray[np.float64],
+        classes: Classes,
+        C: float,
+        points: Points | None,
     ) -> Kernel:
         """Bind the kernel to the rows that will be fitted, and record what defines it."""
         self._fitted_kernel: dict[str, Any] = {"name": self.kernel}
@@ -356,7 +368,9 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
             self._fitted_kernel.update(
                 gamma=self.gamma_, degree=int(self.degree), coef0=float(self.coef0)
             )
-        function = Function(**self._fitted_kernel).fit_for(classes.ceilings.sum(), self.tol)
+        function = Function(**self._fitted_kernel).fit_for(
+            float(C) * float(classes.weights.sum()), self.tol
+        )
         return FormulaKernel(function, points.take(classes.rows))
 
     def _publish(self, X: Any, kernel: Kernel, classes: Classes, solution: Solution) -> None:
@@ -373,7 +387,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
             if sparse.issparse(X):
                 self.support_vectors_ = sparse_result(self.support_vectors_)
                 self.dual_coef_ = sparse_result(self.dual_coef_)
-        self._ceilings = classes.ceilings[used]
+        self._ceilings = solution.ceilings[used]
         self.intercept_ = self._sign * certificates["intercept"]
         self.kkt_violation_ = certificates["violation"].copy()
         self.duality_gap_ = certificates["gap"].copy()
@@ -433,10 +447,6 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
     def _sign(self) -> int:
         """SVC's attributes favour a pair's first class, unless there are only two."""
         return -1 if len(self.classes_) == 2 else 1
-
-    @property
-    def _last_fit(self) -> EarlierFit:
-        return EarlierFit(self.support_, self._judge.coef, self._ceilings)
 
     @property
     def _is_linear(self) -> bool:

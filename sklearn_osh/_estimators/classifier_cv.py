@@ -270,7 +270,7 @@ class OSHClassifierCV(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEst
             labels,
             None if sample_weight is None else weights,
             n_jobs=1 if any(map(callable, kernels)) else n_jobs,
-            scores_in_turn=any(map(callable, scorings)),
+            has_own_scorers=any(map(callable, scorings)),
         )
 
     def _scorers(self) -> dict[str, Any]:

@@ -1,15 +1,15 @@
 """Fitting and scoring a grid's candidates on each fold, sharing what they have in common.
 
 All fits read their inner products from one table. Candidates that differ only in C form a *path*,
-which one model walks upwards, each fit starting from the last.
+which one model climbs, each fit starting from the last.
 """
 
 import threading
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -25,7 +25,7 @@ from .._indexing import take_rows
 from .._kernels.gram import with_products
 from .._kernels.points import Points
 from .._progress import progress_bar
-from .._threads import thread_team
+from .._threads import slices, thread_team
 from .classifier import MEGABYTE, OSHClassifier
 from .routing import declines_weights
 from .samples import check_training_set
@@ -35,6 +35,9 @@ Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
 TABLE_SHARE = 0.75
 # The table pays if the fits' kernel matrices add up to this many times its size.
 TABLE_REUSE = 3
+# Values of C that are fitted at once, and bytes for their coefficients. More share more work, but
+# take memory, and move the progress bar less often.
+LONGEST_STAGE, STAGE_BYTES = 16, 2**24
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class CrossValidation:
     y: NDArray[Any]
     weights: NDArray[np.float64] | None
     n_jobs: int | None
-    scores_in_turn: bool
+    has_own_scorers: bool
 
     def run(self, folds: list[Fold], verbose: bool) -> list[list[Trial]]:
         """Return each fold's trials. They run here, unless a joblib back end has been chosen."""
@@ -82,7 +85,7 @@ class CrossValidation:
         tasks = [(fold, path) for path in paths for fold in range(len(folds))]
         config, budget = get_config(), self.estimator.cache_size * MEGABYTE
         n_values = len(self.candidates) * sum(len(train) ** 2 for train, _ in folds)
-        turn = threading.Lock() if self.scores_in_turn else nullcontext()
+        turn = threading.Lock() if self.has_own_scorers else nullcontext()
         # scikit-learn swaps the process's warning filters, which threads could leave swapped.
         with thread_team(self.n_jobs) as team, warnings.catch_warnings():
             room = min(TABLE_SHARE * budget, 8 * n_values / TABLE_REUSE)
@@ -95,9 +98,9 @@ class CrossValidation:
             def walk(task: tuple[int, list[int]]) -> None:
                 fold, path = task
                 with config_context(**config):  # each thread has its own
-                    walker = _Walker(self, folds[fold], points, shares)
-                    for number in path:
-                        trials[fold][number] = walker.step(self.candidates[number], turn)
+                    walker = _Walker(self, folds[fold], points, shares, turn)
+                    for number, trial in zip(path, walker.trials(path), strict=True):
+                        trials[fold][number] = trial
                         advance(1)
 
             team.map(walk, tasks)
@@ -105,48 +108,72 @@ class CrossValidation:
 
 
 class _Walker:
-    """One model's way along a path, on one fold."""
+    """One model's way along a path, on one fold. It scores when it has its `turn`."""
 
     def __init__(
-        self, search: CrossValidation, fold: Fold, points: Points | None, shares: dict[str, Any]
+        self,
+        search: CrossValidation,
+        fold: Fold,
+        points: Points | None,
+        shares: dict[str, Any],
+        turn: AbstractContextManager,
     ) -> None:
-        self.search, (self.train, self.test) = search, fold
+        self.search, (self.train, self.test), self.turn = search, fold, turn
         self.points = points and points.take(self.train)
         self.model, self.shares = clone(search.estimator), shares
-        self.training_set: tuple[Any, NDArray[Any]] | None = None
-        self.is_settled = False
 
-    def step(self, candidate: dict[str, Any], turn: AbstractContextManager) -> Trial:
-        start = time.perf_counter()
+    def trials(self, path: list[int]) -> Iterator[Trial]:
+        """Yield a trial for each of a path's candidates. Those of one stage share its time."""
+        candidates = [self.search.candidates[number] for number in path]
         try:
-            self.fit(candidate)
-            fit_time = time.perf_counter() - start
-            with turn:
-                scoring = time.perf_counter()
-                return Trial(self.score(), fit_time, time.perf_counter() - scoring)
+            self.prepare(candidates[0])
         except Exception as error:
-            return Trial({}, time.perf_counter() - start, error=error)
+            yield from [Trial({}, error=error)] * len(path)
+            return
+        for stage in self.stages([candidate.get("C", self.model.C) for candidate in candidates]):
+            start, done = time.perf_counter(), []
+            try:
+                for trial in self.climb(stage):
+                    done.append(trial)
+            except Exception as error:
+                done += [Trial({}, error=error)] * (len(stage) - len(done))
+            fit_time = time.perf_counter() - start - sum(trial.score_time for trial in done)
+            yield from (replace(trial, fit_time=fit_time / len(stage)) for trial in done)
 
-    def fit(self, candidate: dict[str, Any]) -> None:
+    def prepare(self, candidate: dict[str, Any]) -> None:
         model, search = self.model, self.search
-        if self.training_set is None:
-            model.set_params(**candidate | self.shares | {"verbose": False})
-            # With several optima, or a limit on steps, the answer would depend on the start.
-            model.warm_start = model.kernel != "sigmoid" and model.max_iter == -1
-            model._check_settings()
-            self.training_set = check_training_set(
-                model, self.samples(self.train), search.y[self.train], model.kernel
-            )
-            self.test_samples = self.samples(self.test)
-        model.C = candidate.get("C", model.C)
-        if not self.is_settled:
-            weights = np.ones(len(self.train))
-            if search.weights is not None and not declines_weights(model, "fit"):
-                weights = search.weights[self.train]
-            model._train(*self.training_set, weights, self.points)
-            # Where no alpha has reached C, a larger C changes nothing.
-            is_warm = model.warm_start and model.fit_status_ == 0
-            self.is_settled = is_warm and model._last_fit.bounded_share == 0
+        model.set_params(**candidate | self.shares | {"verbose": False})
+        # With several optima, or a limit on steps, the answer would depend on the start.
+        model.warm_start = model.kernel != "sigmoid" and model.max_iter == -1
+        model._check_settings()
+        self.X, self.y = check_training_set(
+            model, self.samples(self.train), search.y[self.train], model.kernel
+        )
+        self.test_samples, self.weights = self.samples(self.test), np.ones(len(self.train))
+        if search.weights is not None and not declines_weights(model, "fit"):
+            self.weights = search.weights[self.train]
+
+    def stages(self, rising_C: list[float]) -> list[list[float]]:
+        """Cut a path into the runs that are fitted at once. A hard margin may fail on its own."""
+        finite = [C for C in rising_C if C < np.inf]
+        fitting = STAGE_BYTES // (8 * len(np.unique(self.y)) * len(self.y)) + 1
+        length = min(fitting, LONGEST_STAGE) if self.model.warm_start else 1
+        stages = [finite[part] for part in slices(len(finite), length)]
+        return stages + [[C] for C in rising_C[len(finite) :]]
+
+    def climb(self, stage: list[float]) -> Iterator[Trial]:
+        models = self.model._climb(self.X, self.y, self.weights, stage, self.points)
+        trial = Trial({})
+        for C, is_new in zip(stage, models, strict=True):
+            self.model.C = C
+            with self.turn:
+                start = time.perf_counter()
+                try:  # only a user's scorer can tell equal models apart
+                    trial = Trial(self.score()) if is_new or self.search.has_own_scorers else trial
+                except Exception as error:
+                    trial = Trial({}, error=error)
+                seconds = time.perf_counter() - start
+            yield replace(trial, score_time=seconds)
 
     def score(self) -> dict[str, float]:
         search = self.search

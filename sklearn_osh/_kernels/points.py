@@ -145,7 +145,8 @@ class Points:
             used, sample = used[common], sample[:, common].toarray()
         with np.errstate(over="ignore", invalid="ignore"):
             steps = sample[1:] - sample[:-1]  # twice the variance about any centre
-            if np.vdot(sample, sample) <= WORTHWHILE_SHIFT * np.vdot(steps, steps) / 2:
+            # Not BLAS, whose threads would wake, and then spin beside ours.
+            if np.square(sample).sum() <= WORTHWHILE_SHIFT * np.square(steps).sum() / 2:
                 return None
         origin = np.zeros(self.n_features)
         origin[used] = np.sort(sample, axis=0)[len(sample) // 2]

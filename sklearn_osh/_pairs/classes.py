@@ -21,30 +21,31 @@ class Classes:
     class_weights: NDArray[np.float64]
     rows: NDArray[np.intp]
     layout: Layout
-    ceilings: NDArray[np.float64]
+    weights: NDArray[np.float64]
 
     @classmethod
-    def of(
-        cls, y: NDArray[Any], weights: NDArray[np.float64], class_weight: Any, C: float
-    ) -> "Classes":
+    def of(cls, y: NDArray[Any], weights: NDArray[np.float64], class_weight: Any) -> "Classes":
         labels, numbers = np.unique(y, return_inverse=True)
         if len(labels) < 2:
             raise ValueError(f"y holds 1 class, {labels.tolist()[0]!r}, but at least 2 are needed.")
         class_weights = _class_weights(class_weight, labels, np.bincount(numbers, weights))
         with np.errstate(over="ignore"):
             weights = weights * class_weights[numbers]
-            rows = np.argsort(numbers, kind="stable")
-            rows = rows[weights[rows] > 0]
-            ceilings = C * weights[rows]
+        rows = np.argsort(numbers, kind="stable")
+        rows = rows[weights[rows] > 0]
         counts = np.bincount(numbers[rows], minlength=len(labels))
         if np.count_nonzero(counts) < 2:
             raise ValueError(
                 f"sample_weight and class_weight leave {np.count_nonzero(counts)} class with any "
                 "weight, but at least 2 are needed."
             )
-        if np.isfinite(C):
-            ceilings = ceilings.clip(np.finfo(float).tiny, LARGEST_CEILING)
-        return cls(labels, class_weights, rows, Layout(counts), ceilings)
+        return cls(labels, class_weights, rows, Layout(counts), weights[rows])
+
+    def ceilings(self, C: float) -> NDArray[np.float64]:
+        """Return the bound on each row's alpha."""
+        with np.errstate(over="ignore"):
+            ceilings = float(C) * self.weights
+        return ceilings if C == np.inf else ceilings.clip(np.finfo(float).tiny, LARGEST_CEILING)
 
     def name_pair(self, a: int, b: int) -> str:
         return "classes {!r} and {!r}".format(*self.labels[[a, b]].tolist())

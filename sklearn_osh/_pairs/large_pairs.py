@@ -11,7 +11,7 @@ from .._dual.problem import Method, Status
 from .._kernels.kernels import is_linear
 from .._nogil import Pulse
 from .job import Inseparable, Job
-from .solvers import LargePairSolver
+from .solvers import solve_large_pair
 
 # After a stall, "auto" turns to the interior point if a linear kernel has no more features.
 FEW_FEATURES = 1000
@@ -43,12 +43,21 @@ class _Worker:
     def __init__(self, job: Job, budget: float, n_threads: int) -> None:
         self.job, self.ledger, self.layout = job, job.ledger, job.ledger.layout
         self.progress = _Progress(job)
-        decomposition = Decomposition(
+        self.decomposition = Decomposition(
             job.matrix, self.layout.n_pairs, budget, job.team, n_threads, self.progress.pulse
         )
-        self.solver = LargePairSolver(decomposition, job.ledger)
 
     def solve(self, a: int, b: int) -> None:
+        """Solve a pair for the job's ledger and each later one."""
+        self.ledger = self.job.ledger
+        self.solve_once(a, b)
+        while self.ledger.later is not None:
+            is_solved, self.ledger = self.ledger.hand_on(a, b), self.ledger.later
+            if not is_solved:
+                self.solve_once(a, b)
+        self.progress.finish_pair()
+
+    def solve_once(self, a: int, b: int) -> None:
         job, solver = self.job, self.job.options.solver
         if solver == "interior-point":
             status = self.from_interior_point(a, b)
@@ -66,10 +75,10 @@ class _Worker:
                 status = self.from_interior_point(a, b)
         if status == Status.INSEPARABLE:
             raise Inseparable(a, b)
-        self.progress.finish_pair()
 
     def attempt(self, a: int, b: int, **changes: Any) -> int:
-        return self.solver.solve(a, b, self.job.settings(max_steps=self.left(a, b), **changes))
+        settings = self.job.settings(max_steps=self.left(a, b), **changes)
+        return solve_large_pair(self.decomposition, self.ledger, a, b, settings)
 
     def left(self, a: int, b: int) -> int:
         """Return how many steps `max_iter` still allows the pair, or -1."""

@@ -47,6 +47,6 @@ class Layout:
         by_class = np.empty((len(self.counts), len(coef)))
         for c, (start, stop) in enumerate(zip(self.starts, self.starts[1:], strict=False)):
             block = coef[:, start:stop]
-            by_class[c] = (np.abs(block) if absolute else block) @ values[start:stop]
+            by_class[c] = np.einsum("ij,j", abs(block) if absolute else block, values[start:stop])
         first, second = self.pairs
         return by_class[first, second - 1] + by_class[second, first]

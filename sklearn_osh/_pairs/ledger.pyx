@@ -5,20 +5,29 @@ import numpy as np
 from .._dual.problem import CERTIFICATE
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
+from libc.stdint cimport int64_t
 
 from .._dual.problem cimport Certificate, Dual
+
+# An answer with this share of its alphas at C says little of one whose C is so many times larger.
+cdef double MOSTLY_BOUNDED = 0.85, MUCH_WIDER = 3
 
 
 @cython.final
 cdef class Ledger:
-    """`ceilings` bounds each row's alpha. `coef` is where to start, and is overwritten."""
+    """The answers for one C: `ceilings` bounds each row's alpha. `coef` is also where to start.
 
-    def __init__(self, layout, ceilings, coef):
+    A search chains a `later` ledger for its next larger C, so that a pair is solved for every C
+    while its kernel values are at hand.
+    """
+
+    def __init__(self, layout, ceilings, Ledger later):
         self.layout, self.starts, self.n_classes = layout, layout.starts, len(layout.counts)
         self.bounds = self.ceilings = ceilings
-        self.cells = self.coef = coef
+        self.cells = self.coef = np.zeros((self.n_classes - 1, len(ceilings)))
         self.records = self.certificates = np.zeros(layout.n_pairs, dtype=CERTIFICATE)
+        self.later = later
 
     cdef int load(self, int a, int b, const double* sizes, Dual dual) except -1 nogil:
         """Make `dual` the problem of the pair a < b, at a feasible point."""
@@ -45,3 +54,35 @@ cdef class Ledger:
             self.cells[b - 1 if dual.upper[place] > 0 else a, dual.rows[place]] = dual.coef[place]
         certificate.steps += record.steps
         record[0] = certificate
+
+    cpdef bint hand_on(self, int a, int b) noexcept nogil:
+        """Give the later ledger a pair's answer as its start; return whether it needs no solving.
+
+        That is so if no alpha has reached C, for then a larger C changes nothing.
+        """
+        cdef int64_t pair = pair_number(a, b, self.n_classes)
+        cdef int n_support = 0, n_bounded = 0, n_cramped = 0, side, own, line, row
+        cdef double alpha
+        for side in range(2):
+            own, line = b if side else a, a if side else b - 1
+            for row in range(self.starts[own], self.starts[own + 1]):
+                alpha = fabs(self.cells[line, row])
+                n_support += alpha > 0
+                n_bounded += alpha == self.bounds[row]
+                n_cramped += alpha == self.bounds[row] <= self.later.bounds[row] / MUCH_WIDER
+        if n_cramped > MOSTLY_BOUNDED * n_support:
+            return False
+        for side in range(2):
+            own, line = b if side else a, a if side else b - 1
+            for row in range(self.starts[own], self.starts[own + 1]):
+                self.later.cells[line, row] = self.cells[line, row]
+        if n_bounded or not self.records[pair].steps:  # a warm start has no certificates
+            return False
+        self.later.records[pair] = self.records[pair]
+        return True
+
+    def hand_all_on(self):
+        cdef int a, b
+        for a in range(self.n_classes):
+            for b in range(a + 1, self.n_classes):
+                self.hand_on(a, b)

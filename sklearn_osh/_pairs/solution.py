@@ -1,6 +1,7 @@
 """The answer for all pairs, in terms of the caller's data, and whether it keeps the promise."""
 
 import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from .job import Inseparable, Options
 from .ledger import Ledger
 from .linear import origin_terms
 from .training import fit_pairs
+from .warm_start import EarlierFit
 
 # A linear kernel is solved on centred rows but checked on the caller's, where rounding is larger.
 # The solver leaves this share of `tol` for it.
@@ -26,8 +28,17 @@ class Solution:
     """Coefficients on the rows that were fitted, and a certificate for each pair."""
 
     coef: NDArray[np.float64]
+    ceilings: NDArray[np.float64]
     certificates: NDArray[np.void]
     converged: bool
+
+    def repeats(self, other: "Solution | None") -> bool:
+        """Whether another has the same hyperplanes."""
+        return (
+            other is not None
+            and np.array_equal(self.certificates["intercept"], other.certificates["intercept"])
+            and np.array_equal(self.coef, other.coef)
+        )
 
     def margins(self, w: NDArray[np.float64] | None) -> NDArray[np.float64]:
         """Return 2 / |w|. The certificate's |w|^2 is a difference of large sums, unlike w's own."""
@@ -36,34 +47,49 @@ class Solution:
             return 2 / np.sqrt(np.abs(squares))
 
 
-def solve(kernel: Kernel, classes: Classes, start: Any, options: Options) -> Solution:
-    """Fit all pairs from the coefficients `start`. Warn unless all are provably within `tol`."""
-    ledger, tol = Ledger(classes.layout, classes.ceilings, start), options.tol
+def solve(
+    kernel: Kernel,
+    classes: Classes,
+    rising_C: Sequence[float],
+    earlier: EarlierFit | None,
+    options: Options,
+) -> Iterator[Solution]:
+    """Fit all pairs for each C, and yield the answers. An infinite C must come alone."""
+    ledgers: list[Ledger] = []
+    for C in reversed(rising_C):
+        ledgers.insert(0, Ledger(classes.layout, classes.ceilings(C), next(iter(ledgers), None)))
+    if earlier is not None:
+        earlier.start(ledgers[0], classes)
     is_offset = is_linear(kernel) and kernel.origin is not None  # type: ignore[union-attr]
-    if is_offset:
-        options = replace(options, tol=tol * (1 - OFFSET_ALLOWANCE))
+    aim = replace(options, tol=options.tol * (1 - OFFSET_ALLOWANCE)) if is_offset else options
     try:
-        fit_pairs(kernel, ledger, options)
+        fit_pairs(kernel, ledgers[0], aim)
     except Inseparable as error:
         raise ValueError(
             f"The {classes.name_pair(*error.args)} cannot be separated with this kernel, by any "
             "margin that float64 can resolve, so C=inf has no solution. Use a finite C; and if the "
             "features differ much in size, scale them."
         ) from None
+    for ledger in ledgers:
+        if is_offset:
+            _restore_origin(kernel, ledger)
+        yield _verdict(ledger, classes, options)
+
+
+def _verdict(ledger: Ledger, classes: Classes, options: Options) -> Solution:
+    """Return a ledger's answer. Warn unless all its pairs are provably within `tol`."""
     certificates = ledger.certificates
-    if is_offset:
-        _restore_origin(kernel, ledger)
     if not classes.layout.counts.all():
         # A class without rows loses to any other, everywhere.
         first, second = (classes.layout.counts[side] > 0 for side in classes.layout.pairs)
         certificates["intercept"][~first], certificates["intercept"][~second] = -1, 1
     if not (np.isfinite(certificates["intercept"]).all() and np.isfinite(ledger.coef).all()):
         raise ValueError("The coefficients overflow float64. Lower C, or scale the data.")
-    excess = certificates["violation"] + certificates["rounding"] - tol
+    excess = certificates["violation"] + certificates["rounding"] - options.tol
     if not (converged := bool((excess <= 0).all())):
-        message = _shortfall(certificates, excess, classes, replace(options, tol=tol))
-        warnings.warn(message, ConvergenceWarning, stacklevel=5)
-    return Solution(ledger.coef, certificates, converged)
+        message = _shortfall(certificates, excess, classes, options)
+        warnings.warn(message, ConvergenceWarning, stacklevel=6)
+    return Solution(ledger.coef, ledger.ceilings, certificates, converged)
 
 
 def _restore_origin(kernel: Any, ledger: Ledger) -> None:

@@ -92,7 +92,6 @@ cdef class SmallPairSolver:
         cdef int n_a = self.count(a), n_b = self.count(b), n = n_a + n_b, row, column
         cdef Py_ssize_t stride = padded(n)
         cdef double* kernel = <double*>self.matrix_memory.reserve(n * stride * sizeof(double))
-        cdef Certificate certificate
         copy(&self.squares[self.offsets[a]], n_a, n_a, n_a, kernel, stride)
         copy(between, width, n_a, n_b, kernel + n_a, stride)
         transpose(between, width, n_a, n_b, kernel + n_a * stride, stride)
@@ -100,12 +99,23 @@ cdef class SmallPairSolver:
         for row in range(n):
             for column in range(n, stride):
                 kernel[row * stride + column] = 0
-        self.ledger.load(a, b, &self.tiler.source_sizes[0], self.dual)
-        self.in_core.begin(self.settings, n)
-        self.in_core.solve(self.dual, kernel, stride, &certificate)
-        self.ledger.store(a, b, self.dual, certificate)
-        self.tiler.pulse.spend(<double>n * n)
-        return certificate.status
+        return self.climb(self.ledger, a, b, kernel, False)
+
+    cdef int climb(
+        self, Ledger ledger, int a, int b, const double* kernel, bint is_solved
+    ) except -1 nogil:
+        """Solve a pair for this ledger and each later one, and return the last `Status`."""
+        cdef Certificate certificate
+        certificate.status = Status.FINISHED
+        if not is_solved:
+            ledger.load(a, b, &self.tiler.source_sizes[0], self.dual)
+            self.in_core.begin(self.settings, self.dual.n)
+            self.in_core.solve(self.dual, kernel, padded(self.dual.n), &certificate)
+            ledger.store(a, b, self.dual, certificate)
+            self.tiler.pulse.spend(<double>self.dual.n * self.dual.n)
+        if ledger.later is None:
+            return certificate.status
+        return self.climb(ledger.later, a, b, kernel, ledger.hand_on(a, b))
 
 
 cdef void copy(
@@ -117,23 +127,13 @@ cdef void copy(
         memcpy(out + row * out_stride, block + row * stride, width * sizeof(double))
 
 
-@cython.final
-cdef class LargePairSolver:
-    """Solves one pair at a time by decomposition."""
-
-    cdef Ledger ledger
-    cdef readonly Decomposition decomposition
-
-    def __init__(self, Decomposition decomposition, Ledger ledger):
-        self.decomposition, self.ledger = decomposition, ledger
-
-    def solve(self, int a, int b, Settings settings):
-        """Solve the pair a < b from the ledger's coefficients, and return a `Status`."""
-        cdef Dual dual = self.decomposition.top.dual
-        cdef Tiler tiler = self.decomposition.exact.expansion.tiler
-        cdef Certificate certificate
-        with nogil:
-            self.ledger.load(a, b, &tiler.source_sizes[0], dual)
-            self.decomposition.solve(settings, &certificate)
-            self.ledger.store(a, b, dual, certificate)
-        return certificate.status
+def solve_large_pair(Decomposition decomposition, Ledger ledger, int a, int b, Settings settings):
+    """Solve the pair a < b from the ledger's coefficients, and return a `Status`."""
+    cdef Dual dual = decomposition.top.dual
+    cdef Tiler tiler = decomposition.exact.expansion.tiler
+    cdef Certificate certificate
+    with nogil:
+        ledger.load(a, b, &tiler.source_sizes[0], dual)
+        decomposition.solve(settings, &certificate)
+        ledger.store(a, b, dual, certificate)
+    return certificate.status
