@@ -102,7 +102,7 @@ cdef class Decomposition:
                     break
                 status, self.thorough = Status.FINISHED, True
                 self.exact.recompute_all(self.top.dual)
-            self.exact.verify(self.top.dual, NEGLIGIBLE * settings.tol)
+            self.exact.verify(self.top.dual, NEGLIGIBLE * settings.tol, settings.exact_margin)
             survey = self.top.dual.survey()
             if (
                 status != Status.FINISHED or descent == MAX_DESCENTS

@@ -23,5 +23,5 @@ cdef class Gradient:
     cdef int rejoin(self, Dual part, Dual whole) except -1 nogil
     cdef int recompute(self, Dual dual) except -1 nogil
     cdef int recompute_all(self, Dual dual) except -1 nogil
-    cdef int verify(self, Dual dual, double negligible) except -1 nogil
+    cdef int verify(self, Dual dual, double negligible, bint exact_margin) except -1 nogil
     cdef int subtract_sum(self, Dual dual, bint everywhere, bint cached) except -1 nogil

@@ -71,14 +71,14 @@ cdef class Gradient:
         self.n_targets = dual.n
         return self.recompute(dual)
 
-    cdef int verify(self, Dual dual, double negligible) except -1 nogil:
+    cdef int verify(self, Dual dual, double negligible, bint exact_margin) except -1 nogil:
         """Recompute each row that, for all its doubt allows, might bear on the certificate."""
         cdef double low, high, gradient, doubt, coef
         cdef bint few
         cdef Survey survey
         cdef int place, k
         self.prepare(dual)
-        few = dual.list_support(self.source_places) <= FEW_SUPPORT_VECTORS
+        few = exact_margin and dual.list_support(self.source_places) <= FEW_SUPPORT_VECTORS
         while True:
             survey = dual.survey()
             low, high = min(survey.top, survey.bottom), max(survey.top, survey.bottom)

@@ -28,6 +28,8 @@ cdef struct Settings:
     bint shrinking
     # Follow SMO with pivoting, for an answer that is exact up to rounding.
     bint polish
+    # Make |w| exact too, where that is cheap. A search reads nothing but its models' scores.
+    bint exact_margin
 
 # A glance at the current point.
 cdef struct Survey:

@@ -155,7 +155,7 @@ class _Walker:
 
     def stages(self, rising_C: list[float]) -> list[list[float]]:
         """Cut a path into the runs that are fitted at once. A hard margin may fail on its own."""
-        finite = [C for C in rising_C if C < np.inf]
+        finite = [C for C in rising_C if np.isfinite(C)]
         fitting = STAGE_BYTES // (8 * len(np.unique(self.y)) * len(self.y)) + 1
         length = min(fitting, LONGEST_STAGE) if self.model.warm_start else 1
         stages = [finite[part] for part in slices(len(finite), length)]

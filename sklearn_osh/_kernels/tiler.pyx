@@ -9,6 +9,9 @@ from .._simd.dispatch cimport loops
 from .._simd.table cimport MAX_LANES, padded
 
 cdef int[MAX_LANES] IN_ORDER = list(range(MAX_LANES))
+# Sources that meet all targets before the next ones start. More would fall out of the processor's
+# cache, and fewer would have the lanes laid out too often.
+cdef int SOURCES_AT_ONCE = 2048
 
 
 cdef void transpose(
@@ -94,18 +97,21 @@ cdef class Tiler:
         const int* targets, int n_targets, double* totals,
     ) except -1 nogil:
         """Add the sum of weight * K(source, target) to each total; they have room for padding."""
-        cdef int left = 0, top, height
-        while left < n_targets:
-            self.load(targets + left, min(self.max_lanes, n_targets - left))
-            top = 0
-            while top < n_sources:
-                height = min(self.max_height, n_sources - top)
-                self.loops.accumulate(
-                    weights + top, IN_ORDER, height, self.tile(sources + top, height),
-                    self.width, self.width, totals + left,
-                )
-                top += height
-            left += self.n_lanes
+        cdef int first = 0, stop, left, top, height
+        while first < n_sources:
+            left, stop = 0, min(first + SOURCES_AT_ONCE, n_sources)
+            while left < n_targets:
+                self.load(targets + left, min(self.max_lanes, n_targets - left))
+                top = first
+                while top < stop:
+                    height = min(self.max_height, stop - top)
+                    self.loops.accumulate(
+                        weights + top, IN_ORDER, height, self.tile(sources + top, height),
+                        self.width, self.width, totals + left,
+                    )
+                    top += height
+                left += self.n_lanes
+            first = stop
         return 0
 
     def values(self, const int[::1] sources, const int[::1] targets):

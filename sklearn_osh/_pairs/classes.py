@@ -45,7 +45,7 @@ class Classes:
         """Return the bound on each row's alpha."""
         with np.errstate(over="ignore"):
             ceilings = float(C) * self.weights
-        return ceilings if C == np.inf else ceilings.clip(np.finfo(float).tiny, LARGEST_CEILING)
+        return ceilings if np.isinf(C) else ceilings.clip(np.finfo(float).tiny, LARGEST_CEILING)
 
     def name_pair(self, a: int, b: int) -> str:
         return "classes {!r} and {!r}".format(*self.labels[[a, b]].tolist())

@@ -63,4 +63,5 @@ class Job:
             "stop_on_stall": False,
             "shrinking": options.shrinking,
             "polish": options.solver == "auto" and len(self.ledger.ceilings) <= POLISHED_ROWS,
+            "exact_margin": self.ledger.later is None,
         } | changes

@@ -17,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from sklearn_osh import OSHClassifier, OSHClassifierCV
+from tests.optimality import kkt_violations
 from tests.problems import SIZES, blobs, counts
 
 EXACT = OSHClassifier(tol=1e-7)
@@ -204,3 +205,17 @@ def test_a_users_function_is_never_entered_twice_at_once(role):
     else:
         search.set_params(scoring=alone(mean_margin))
     assert np.isfinite(search.fit(X, y).cv_results_["mean_test_score"]).all()
+
+
+@pytest.mark.parametrize("sizes", SIZES)
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_every_model_on_a_long_path_is_optimal(kernel, sizes):
+    X, y = blobs(SIZES[sizes], spread=2)
+    everyone = np.arange(len(y))
+
+    def violation(model, X, y):
+        return kkt_violations(model, X, y).max()
+
+    grid = {"kernel": [kernel], "C": np.logspace(-3, 4, 20)}
+    search = OSHClassifierCV(None, grid, cv=[(everyone, everyone)], scoring=violation)
+    assert search.fit(X + 30, y).cv_results_["mean_test_score"].max() <= OSHClassifier().tol
