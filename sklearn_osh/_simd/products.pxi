@@ -63,14 +63,43 @@ cdef void scatter(
             out[r * row_stride + column * column_stride] = values[k]
 
 
+cdef inline void multiply_quartet(
+    const Rows* rows, const int* which, const real* panel, Py_ssize_t width, real* tile
+) noexcept nogil:
+    """Multiply four dense rows by four vectors of a panel, each load of which serves all four."""
+    cdef const real* values[4]
+    cdef real[4][64] sums
+    cdef int lanes = 4 * VECTOR_BYTES // sizeof(real), k, r, lane
+    for r in range(4):
+        values[r] = <const real*>rows.values + rows.starts[which[r]]
+        for lane in range(lanes):
+            sums[r][lane] = values[r][0] * panel[lane]
+    for k in range(1, rows.n_features):
+        for lane in range(lanes):
+            for r in range(4):
+                sums[r][lane] += values[r][k] * panel[k * width + lane]
+    for r in range(4):
+        for lane in range(lanes):
+            tile[r * width + lane] = sums[r][lane]
+
+
 cdef void multiply_panel(
     const Rows* rows, const int* which, int count, const int* slots,
     const real* panel, int width, real* tile,
 ) noexcept nogil:
     """Fill a tile with the products of some rows and a panel, which has a feature to a row."""
     cdef const real* values
-    cdef int r
-    for r in range(count):
+    cdef int lanes = 4 * VECTOR_BYTES // sizeof(real), top = 0, part, r
+    # Only AVX-512 has registers enough for a quartet's sixteen sums.
+    if VECTOR_BYTES == 64 and rows.dense and slots == NULL and width % lanes == 0:
+        while top + 4 <= count:
+            for part in range(width // lanes):
+                multiply_quartet(
+                    rows, which + top, panel + part * lanes, width,
+                    tile + top * width + part * lanes,
+                )
+            top += 4
+    for r in range(top, count):
         values = <const real*>rows.values + rows.starts[which[r]]
         combine(
             values, columns_of(rows, which[r]), rows.lengths[which[r]], slots,
