@@ -8,9 +8,12 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.utils import check_array
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+# Past this many values, the fixed cost of validation does not show.
+FEW_VALUES = 100_000
 
 
 def all_or_nothing(fit: Method) -> Method:
@@ -85,6 +88,21 @@ def check_weights(sample_weight: ArrayLike | None, n_samples: int) -> NDArray[np
     if not weights.any():
         raise ValueError("sample_weight is zero for every sample. At least one must have weight.")
     return weights
+
+
+def is_ready(estimator: Any, X: Any, *, may_be_sparse: bool = False) -> bool:
+    """Whether validation, which takes longer than a small prediction, would pass X as it is."""
+    is_csr = may_be_sparse and type(X) in (sparse.csr_array, sparse.csr_matrix)
+    values = X.data if is_csr else X
+    return bool(
+        type(values) is np.ndarray
+        and values.dtype == np.float64
+        and values.flags.c_contiguous
+        and X.shape[1:] == (estimator.n_features_in_,)
+        and not hasattr(estimator, "feature_names_in_")
+        and 0 < values.size < FEW_VALUES
+        and np.isfinite(values).all()
+    )
 
 
 def flatten_images(X: Any) -> Any:

@@ -311,7 +311,8 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         check_n_jobs(self.n_jobs)
 
     def _check_samples(self, X: Any) -> Any:
-        check_is_fitted(self)
+        if "_judge" not in vars(self):  # the full check takes a tenth of a small prediction
+            check_is_fitted(self)
         return check_samples(self, X, self._fitted_kernel["name"])
 
     def _climb(

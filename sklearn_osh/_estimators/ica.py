@@ -15,7 +15,7 @@ from .._ica.centred import Centred, float_type
 from .._ica.contrasts import CONTRASTS
 from .._ica.decomposition import decompose
 from .._threads import thread_team
-from .._validation import all_or_nothing, check_and_flatten, check_number, check_option
+from .._validation import all_or_nothing, check_and_flatten, check_number, check_option, is_ready
 
 # Types that are read as they are. Any other is converted to the first.
 _DTYPES = [np.float64, np.float32, np.float16, np.uint8]
@@ -168,8 +168,9 @@ class ICAFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             Float32 if `X` is, and otherwise float64.
         """
         check_is_fitted(self)
-        X = check_and_flatten(self, X, reset=False)
-        samples = validate_data(self, X, dtype=_DTYPES, reset=False)
+        samples = check_and_flatten(self, X, reset=False)
+        if not is_ready(self, samples):
+            samples = validate_data(self, samples, dtype=_DTYPES, reset=False)
         with thread_team() as team:
             features = Centred(samples, self.mean_, team).project(self.components_)
         return features.astype(float_type(samples), copy=False)

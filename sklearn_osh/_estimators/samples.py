@@ -10,11 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, validate_data
 
-from .._validation import check_and_flatten
+from .._validation import check_and_flatten, is_ready
 
 MAX_FEATURES = np.iinfo(np.int32).max
-# Past this many values, the fixed cost of validation does not show.
-FEW_VALUES = 100_000
 
 
 def check_training_set(
@@ -43,22 +41,9 @@ def check_samples(estimator: BaseEstimator, X: Any, kernel: Any, reset: bool = F
             validate_data(estimator, X, reset=reset, skip_check_array=True)
         return X.tocsr() if sparse.issparse(X) else X
     X = check_and_flatten(estimator, X, reset=False)
-    if _is_ready(estimator, X):
-        return X
-    return _canonical(validate_data(estimator, X, reset=False, **_numeric(kernel)))
-
-
-def _is_ready(estimator: Any, X: Any) -> bool:
-    """Whether validation, which takes longer than a small prediction, would pass X as it is."""
-    return bool(
-        type(X) is np.ndarray
-        and X.dtype == np.float64
-        and X.flags.c_contiguous
-        and X.shape[1:] == (estimator.n_features_in_,)
-        and not hasattr(estimator, "feature_names_in_")
-        and 0 < X.size < FEW_VALUES
-        and np.isfinite(X).all()
-    )
+    if not is_ready(estimator, X, may_be_sparse=kernel != "precomputed"):
+        X = validate_data(estimator, X, reset=False, **_numeric(kernel))
+    return _canonical(X)
 
 
 def sparse_result(matrix: Any) -> Any:

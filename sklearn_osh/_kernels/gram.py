@@ -1,4 +1,4 @@
-"""All inner products of some rows, computed once for many fits on parts of them."""
+"""All inner products of some rows, computed once and on all threads."""
 
 from dataclasses import replace
 
@@ -32,5 +32,6 @@ def with_products(points: Points, groups: NDArray[np.integer], budget: float, te
         table[: strip.stop, strip] = block
         table[strip, : strip.stop] = block.T
 
-    team.map(fill, slices(n, STRIP_ROWS)[::-1])
+    n_lanes = operand.tile_shape[1]  # whole tiles, so that those on the diagonal cost half
+    team.map(fill, slices(n, STRIP_ROWS // n_lanes * n_lanes)[::-1])
     return replace(points, stored=StoredProducts(table, order.argsort().astype(np.int32)))

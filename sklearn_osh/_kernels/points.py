@@ -14,6 +14,8 @@ from .rows import nonzeros, row_moments
 ORIGIN_SAMPLE = 31
 # Moving the origin copies the data, so it must shrink squared norms by at least this factor.
 WORTHWHILE_SHIFT = 8
+# If this share of its columns move, a sparse row takes more memory than a dense one.
+DENSE_ORIGIN = 2 / 3
 # Below this share of nonzero values, skipping zeros beats BLAS.
 SPARSE_DENSITY = 0.25
 # A table over this many columns takes longer to touch than a small prediction to make.
@@ -157,7 +159,8 @@ class Points:
         if origin is None:
             return self
         matrix = self.matrix()
-        if self.dense:
+        if self.dense or np.count_nonzero(origin) > DENSE_ORIGIN * self.n_features:
+            matrix = matrix if self.dense else matrix.toarray()
             return Points.of(np.subtract(matrix, origin, out=matrix))
         ones = sparse.csr_array(np.ones((len(self), 1)))
         matrix = matrix - ones @ sparse.csr_array(origin[None])

@@ -1,5 +1,7 @@
 """Predicting with a fitted model: samples in chunks on threads, rough scores first if they do."""
 
+from __future__ import annotations  # those of inner functions would be evaluated at each call
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +26,8 @@ from .referees import KernelReferee, LinearReferee, Referee
 CHUNK_BYTES = 2**23
 CHUNK_CYCLES = 1e6
 CHUNK_STEP = 64
+# Rough scores take this many cycles to set up, and so many samples cost no more than one.
+ROUGH_CYCLES, FEWEST_LANES = 1e5, 16
 # Rough scores would settle few matches if they could be off by more.
 MAX_DOUBT = 0.5
 # What float32's underflow can cost a score, for each support vector and unit of a sample's size.
@@ -83,9 +87,10 @@ class Judge:
         self, rule: Any, settle: Callable[[Referee, Any, Any], None], X: Any, n_jobs: int | None
     ) -> NDArray[np.int32]:
         """Apply a rule to rough scores, and `settle` by exact ones the samples that it leaves."""
+        is_long = max(count_rows(X), FEWEST_LANES) * self._cost(X)[0] > ROUGH_CYCLES
 
         def play(referees: Referees, winners: NDArray[np.int32]) -> None:
-            rule(referees(True), winners).play(np.arange(len(winners), dtype=np.int32))
+            rule(referees(is_long), winners).play(np.arange(len(winners), dtype=np.int32))
             if len(undecided := np.flatnonzero(winners < 0)):
                 settle(referees(False), winners, undecided.astype(np.int32))
 
@@ -103,17 +108,21 @@ class Judge:
             team.map(play_chunk, chunks)
         return out
 
-    def _chunk_size(self, X: Any, n_samples: int, n_threads: int) -> int:
+    def _cost(self, X: Any) -> tuple[float, float]:
+        """Estimate a sample's cycles, for its products and some twenty a match, and its values."""
         n_values = 0.0
         if isinstance(self.kernel, FormulaKernel):
-            n_values = X.nnz / n_samples if sparse.issparse(X) else X.shape[1]
-        # A rough count of a sample's cycles: its products, and some twenty a match.
+            n_values = X.nnz / X.shape[0] if sparse.issparse(X) else X.shape[1]
         if self.normals is not None:
             cycles = self._n_classes * (n_values / 4 + 20)
         else:
             cycles = self.coef.shape[1] * (n_values / 20 + 1) + 20 * self._n_classes
             if isinstance(self.kernel, FormulaKernel) and self.kernel.origin is not None:
                 n_values += np.count_nonzero(self.kernel.origin)
+        return cycles, n_values
+
+    def _chunk_size(self, X: Any, n_samples: int, n_threads: int) -> int:
+        cycles, n_values = self._cost(X)
         n_chunks = max(min(n_threads, int(n_samples * cycles / CHUNK_CYCLES)), 1)
         n_chunks *= int(8 * n_samples * (n_values + self._n_classes) / CHUNK_BYTES / n_chunks) + 1
         return -(-n_samples // (n_chunks * CHUNK_STEP)) * CHUNK_STEP

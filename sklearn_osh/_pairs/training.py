@@ -1,7 +1,11 @@
 """Fitting every pair: which are small enough to share their kernel blocks, and which are large."""
 
 import itertools
+from dataclasses import replace
 
+import numpy as np
+
+from .._kernels.gram import with_products
 from .._kernels.kernels import CallableKernel, FormulaKernel, Kernel
 from .._progress import progress_bar
 from .._threads import thread_team
@@ -16,6 +20,8 @@ MAX_INTERIOR_POINT_SIDE = 5000
 # Classes up to this size get their whole kernel matrix. Larger ones use too little of it, unless
 # they have as many features as rows, when most rows become support vectors.
 SMALL_CLASS, WIDE_CLASS = 160, 1024
+# So few wide classes have too few blocks to keep the threads busy.
+FEW_CLASSES = 3
 
 
 def fit_pairs(kernel: Kernel, ledger: Ledger, options: Options) -> None:
@@ -34,10 +40,21 @@ def fit_pairs(kernel: Kernel, ledger: Ledger, options: Options) -> None:
         small = [c for c in live if counts[c] <= limit]
         large = [c for c in live if counts[c] > limit]
         if len(small) > 1:
+            if not large and len(small) <= FEW_CLASSES and max(counts) > SMALL_CLASS:
+                job = _with_stored_products(job)
             solve_small_pairs(job, small)
         if large:
             pairs = [*itertools.combinations(large, 2), *itertools.product(small, large)]
             solve_large_pairs(job, [(min(pair), max(pair)) for pair in pairs])
+
+
+def _with_stored_products(job: Job) -> Job:
+    """Return the job with all inner products computed first, by all threads."""
+    kernel, budget = job.kernel, job.options.cache_bytes / 2
+    if not isinstance(kernel, FormulaKernel) or kernel.centred.stored:
+        return job
+    points = with_products(kernel.centred, np.zeros(len(kernel.points), int), budget, job.team)
+    return replace(job, matrix=replace(kernel, points=points).among(budget))
 
 
 def _largest_small_class(job: Job) -> int:
