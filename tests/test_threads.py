@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import signal
 import sys
@@ -60,7 +61,9 @@ def ctrl_c_soon():
 
     handler = signal.signal(signal.SIGALRM, signal.default_int_handler)
     threads, limits = set(threading.enumerate()), blas_limits()
+    gc.disable()  # Python drops an interrupt that lands in hypothesis's collection callback
     yield arm
+    gc.enable()
     signal.setitimer(signal.ITIMER_REAL, 0)
     signal.signal(signal.SIGALRM, handler)
     assert set(threading.enumerate()) <= threads
