@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from distributed import Client, LocalCluster
 from joblib import parallel_config
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklearn_osh import BlockAverage, OSHClassifier, OSHClassifierCV, TournamentMulticlass
@@ -84,17 +85,17 @@ def die_once(client, tmp_path):
 
 
 @pytest.mark.parametrize("search", SEARCHES)
-def test_a_worker_that_dies_mid_search_loses_nothing(die_once, search):
+def test_a_worker_that_dies_mid_search_loses_nothing(die_once, search, client, monkeypatch):
     def score(model, X, y):
         if model.C == 1:
             die_once()
         return np.mean(model.predict(X) == y)
 
-    # joblib leaves GridSearchCV's arrays on one worker, but sends lists with each task.
-    form = np.ndarray.tolist if search is GridSearchCV else np.asarray
-    folds = [(form(train), form(test)) for train, test in StratifiedKFold().split(X, y)]
+    if search is GridSearchCV:  # the manual's two lines, which keep its data on every worker
+        client.amm.stop()
+        monkeypatch.setattr(client, "scatter", partial(client.scatter, broadcast=True))
     with parallel_config(backend="dask"):
-        remote = search(OSHClassifier(), GRID, cv=folds, scoring=score).fit(form(X), form(y))
+        remote = search(OSHClassifier(), GRID, scoring=score).fit(X, y)
     local = search(OSHClassifier(), GRID).fit(X, y)
     assert_array_equal(remote.cv_results_["mean_test_score"], local.cv_results_["mean_test_score"])
 

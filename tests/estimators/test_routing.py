@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import config_context
+from sklearn.metrics import accuracy_score, make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 
 from sklearn_osh import AugmentedClassifier, OSHClassifier, OSHClassifierCV, TournamentMulticlass
@@ -18,6 +19,14 @@ GRID = {"C": [0.1, 1, 10]}
 def routing():
     with config_context(enable_metadata_routing=True):
         yield
+
+
+def validated(model, **params):
+    scoring = make_scorer(accuracy_score).set_score_request(sample_weight=False)
+    results = cross_validate(
+        model, X, y, cv=2, scoring=scoring, params=params, return_estimator=True
+    )
+    return results["estimator"][0]
 
 
 def asking(fit, score):
@@ -35,24 +44,17 @@ def test_weights_reach_an_estimator_that_asks_and_no_other(wrapper, wanted):
 
 @pytest.mark.parametrize("wrapper", [AugmentedClassifier, TournamentMulticlass])
 def test_a_wrapper_asks_for_what_its_estimator_asks_for(wrapper):
-    wrapped, bare = (
-        cross_validate(model, X, y, params={"sample_weight": WEIGHTS})["test_score"]
-        for model in (wrapper(asking(True, True)), asking(True, True))
-    )
-    assert_allclose(wrapped, bare)
+    inner = asking(True, True)
+    wrapped, bare = (validated(model, sample_weight=WEIGHTS) for model in (wrapper(inner), inner))
+    assert_allclose(wrapped.decision_function(X), bare.decision_function(X))
+    assert wrapped.get_metadata_routing().consumes("score", ["sample_weight"])
 
 
 @pytest.mark.parametrize("requests", [(True, True), (True, False), (False, True)])
 def test_a_search_routes_weights_and_groups_as_grid_search_does(requests):
     params = {"sample_weight": WEIGHTS, "groups": np.arange(len(y)) % 6}
     ours, theirs = (
-        cross_validate(
-            search(asking(*requests), GRID, cv=GroupKFold(3)),
-            *(X, y),
-            cv=2,
-            params=params,
-            return_estimator=True,
-        )["estimator"][0]
+        validated(search(asking(*requests), GRID, cv=GroupKFold(3)), **params)
         for search in (OSHClassifierCV, GridSearchCV)
     )
     assert_allclose(ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"])

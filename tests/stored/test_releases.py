@@ -10,7 +10,11 @@ import skops.io
 import sklearn_osh
 
 FILES = sorted(Path(__file__).parent.glob("*/models.*"))
-TRUSTED = [*(f"sklearn_osh.{name}" for name in sklearn_osh.__all__), "scipy.sparse._csr.csr_matrix"]
+TRUSTED = [
+    *(f"sklearn_osh.{name}" for name in sklearn_osh.__all__),
+    "numpy.ma.core.MaskedArray",
+    "scipy.sparse._csr.csr_matrix",
+]
 
 
 def read(path):
