@@ -9,7 +9,9 @@ import argparse
 import importlib
 import json
 import multiprocessing
+import os
 import pkgutil
+import signal
 import time
 import warnings
 from collections import defaultdict
@@ -68,6 +70,8 @@ def run_contender(number, name, pipe):
         pipe.send(("checks", contender(workload.load(), Clock(pipe))))
     except (OSError, ImportError) as error:  # no data set, or no peer on this platform
         pipe.send(("skipped", str(error)))
+    except KeyboardInterrupt:  # stopped at the cap
+        pass
 
 
 def measure(number, name, cap):
@@ -88,7 +92,9 @@ def measure(number, name, cap):
         elif kind != "start":
             result[kind] = content
             break
-    child.join(0 if result["capped"] else 5)
+    if result["capped"]:  # an interrupt lets joblib take its workers along
+        os.kill(child.pid, signal.SIGINT)
+    child.join(5)
     child.kill()
     return result
 

@@ -38,8 +38,8 @@ WORKLOADS = [
     ),
     Workload(
         "GridSearchCV",
-        "2 jobs against 1, magic",
-        lambda: data.scaled("magic"),
+        "2 jobs against 1, usps",
+        SETS["usps"],
         grid_search("ours", 2),
         {"n_jobs=1": grid_search("ours", 1)},
     ),
