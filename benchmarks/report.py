@@ -17,12 +17,12 @@ FOLDER = Path(__file__).parents[1] / "docs" / "measured"
 CHARTED = ("small pairs", "large pairs", "ill-conditioned")
 
 
-def number(value):
-    return f"{float(f'{value:.3g}'):,g}" if value >= 1e-3 else f"{value:.1e}"
+def number(value, digits=3):
+    return f"{float(f'{value:.{digits}g}'):,g}" if value >= 1e-4 else f"{value:.0e}"
 
 
 def duration(seconds):
-    return f"{number(seconds)} s" if seconds >= 1 else f"{number(1000 * seconds)} ms"
+    return f"{number(seconds)}\xa0s" if seconds >= 1 else f"{number(1000 * seconds)}\xa0ms"
 
 
 def fastest(results, step):
@@ -39,12 +39,13 @@ def cells(record):
         row[step] = duration(seconds)
         if best_peer(results, step):
             name, peer = fastest(results, step)
-            over, time = "> " * (peer["capped"] == step), peer["times"][step]
+            over, time = ">\xa0" * (peer["capped"] == step), peer["times"][step]
             row[f"Peer's {step}"] = f"{over}{duration(time)} ({name})"
-            row[f"Ratio, {step}"] = f"**{over}{number(float(f'{time / seconds:.2g}'))}x**"
+            row[f"Ratio, {step}"] = f"**{over}{number(time / seconds, 2)}x**"
             peer_checks = peer_checks or peer["checks"]
     for check, value in results[OURS]["checks"].items():
-        row[check] = number(value) + (f" / {number(peer_checks[check])}" if peer_checks else "")
+        values = [value, peer_checks[check]] if peer_checks else [value]
+        row[check] = " / ".join(number(value, 2 if check == "KKT" else 4) for value in values)
     return row
 
 
@@ -69,7 +70,7 @@ def chart(records):
             peer = best_peer(results, step)
             ratios.append(peer / results[OURS]["times"][step] if peer else 1)
             over = "> " * bool(peer and fastest(results, step)[1]["capped"] == step)
-            labels.append(f"{over}{number(float(f'{ratios[-1]:.2g}'))}x" if peer else "")
+            labels.append(f"{over}{number(ratios[-1], 2)}x" if peer else "")
         bars = ax.barh(places + offset, np.subtract(ratios, 1), 0.4, left=1, label=step)
         ax.bar_label(bars, labels, padding=2, fontsize=7)
     ax.set_yticks(places, [record["name"] for record in records], fontsize=9)

@@ -33,3 +33,13 @@ sphinx_gallery_conf = {
     "download_all_examples": False,
     "capture_repr": (),
 }
+
+
+def unlink(app, env, node, text):
+    """Show as plain text the links that inherited docstrings make into scikit-learn's manual."""
+    source = node.source or ""
+    return text if "docstring of sklearn." in source or "<autosummary>" in source else None
+
+
+def setup(app):
+    app.connect("missing-reference", unlink)

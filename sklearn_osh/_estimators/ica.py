@@ -47,22 +47,22 @@ class ICAFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     Attributes
     ----------
-    components_ : ndarray of shape (n_components_, n_features_in_)
+    components_ : ndarray of shape (n_components, n_features)
         The filters: the features are ``(X - mean_) @ components_.T``.
-    mixing_ : ndarray of shape (n_features_in_, n_components_)
+    mixing_ : ndarray of shape (n_features, n_components)
         The pattern that each feature stands for; the pseudo-inverse of `components_`.
-    mean_ : ndarray of shape (n_features_in_,)
+    mean_ : ndarray of shape (n_features,)
         The mean of the training samples.
     n_components_ : int
         The number of components found.
-    explained_variance_ratio_ : ndarray of shape (n_components_,)
+    explained_variance_ratio_ : ndarray of shape (n_components,)
         The share of the variance of `X` that each component explains, descending. Their sum is
         that of as many principal components.
     n_iter_ : int
         The number of steps taken.
     n_features_in_ : int
         The number of columns, or of values in an image, seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         The names of the columns seen in `fit`, if they were all strings.
 
     See Also
@@ -164,7 +164,7 @@ class ICAFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
         Returns
         -------
-        features : ndarray of shape (n_samples, n_components_)
+        features : ndarray of shape (n_samples, n_components)
             Float32 if `X` is, and otherwise float64.
         """
         check_is_fitted(self)
@@ -180,12 +180,12 @@ class ICAFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_components_)
+        X : array-like of shape (n_samples, n_components)
             The features.
 
         Returns
         -------
-        samples : ndarray of shape (n_samples, n_features_in_)
+        samples : ndarray of shape (n_samples, n_features)
             Flat rows, within the span of the components. Float32 if `X` is, and otherwise float64.
         """
         check_is_fitted(self)

@@ -58,7 +58,7 @@ class TournamentMulticlass(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, Ba
         are built on demand, and their `support_` indexes the whole of X.
     n_features_in_ : int
         The number of features seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if X had names that are all strings.
 
     Examples
