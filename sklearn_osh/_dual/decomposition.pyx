@@ -26,7 +26,7 @@ from .working_set cimport WorkingSet
 # A round takes in one violator for so many rows, within limits. More make fewer rounds, but more
 # of them move only to move back.
 cdef int ROWS_PER_VIOLATOR = 24, FEWEST_VIOLATORS = 32, MOST_VIOLATORS = 256
-# Past this many rows it takes twice the most, as the passes over all rows begin to tell.
+# For each so many rows it takes as many again, as the passes over all rows begin to tell.
 cdef int VERY_MANY_ROWS = 60_000
 # Free rows in a working set. With more, its matrix would leave the processor's cache.
 cdef int MAX_FREE = 640
@@ -212,7 +212,7 @@ cdef class Decomposition:
     ) except -1 nogil:
         cdef int n_violators = max(dual.n // ROWS_PER_VIOLATOR, FEWEST_VIOLATORS), status
         if self.thorough or n_violators > MOST_VIOLATORS:
-            n_violators = MOST_VIOLATORS * (2 if dual.n > VERY_MANY_ROWS else 1)
+            n_violators = MOST_VIOLATORS * min(1 + dual.n // VERY_MANY_ROWS, 4)
         self.working_set.renew(
             dual, survey, n_violators, self.most_free if self.thorough else MAX_FREE,
             gradient.expansion.tiler,

@@ -26,8 +26,8 @@ from .referees import KernelReferee, LinearReferee, Referee
 CHUNK_BYTES = 2**23
 CHUNK_CYCLES = 1e6
 CHUNK_STEP = 64
-# Rough scores take this many cycles to set up, and so many samples cost no more than one.
-ROUGH_CYCLES, FEWEST_LANES = 1e5, 16
+# Rough scores repay their set-up past this many cycles. So many samples cost no more than one.
+ROUGH_CYCLES, FEWEST_LANES = 5e5, 16
 # Rough scores would settle few matches if they could be off by more.
 MAX_DOUBT = 0.5
 # What float32's underflow can cost a score, for each support vector and unit of a sample's size.
