@@ -119,7 +119,8 @@ cdef class Decomposition:
     cdef int rough_descent(self) except -1 nogil:
         cdef int status
         cdef Survey survey
-        self.rough.recompute_all(self.top.dual)
+        if not self.top.dual.is_resumed:
+            self.rough.recompute_all(self.top.dual)
         self.top.dual.rescale_start()
         status = self.descend(self.top, self.rough, 0)
         survey = self.top.dual.survey()

@@ -49,6 +49,8 @@ cdef class Dual:
     cdef Buffer memory
     cdef int n
     cdef bint hard_margin
+    # Whether only the bounds have changed since it was last solved, so that its gradient holds.
+    cdef bint is_resumed
     cdef double* coef
     cdef double* gradient
     cdef double* lower

@@ -7,6 +7,7 @@ from .._dual.problem import CERTIFICATE
 cimport cython
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t
+from libc.string cimport memset
 
 from .._dual.problem cimport Certificate, Dual
 
@@ -32,17 +33,24 @@ cdef class Ledger:
     cdef int load(self, int a, int b, const double* sizes, Dual dual) except -1 nogil:
         """Make `dual` the problem of the pair a < b, at a feasible point."""
         cdef int n_first = self.starts[a + 1] - self.starts[a], place, row
-        dual.resize(n_first + self.starts[b + 1] - self.starts[b])
-        for place in range(dual.n):
+        cdef int n = n_first + self.starts[b + 1] - self.starts[b]
+        cdef bint is_resumed = dual.n == n
+        cdef double coef
+        dual.resize(n)
+        for place in range(n):
             if place < n_first:
                 row = self.starts[a] + place
-                dual.coef[place] = self.cells[b - 1, row]
+                coef = self.cells[b - 1, row]
                 dual.lower[place], dual.upper[place] = 0, self.bounds[row]
             else:
                 row = self.starts[b] + place - n_first
-                dual.coef[place] = self.cells[a, row]
+                coef = self.cells[a, row]
                 dual.lower[place], dual.upper[place] = -self.bounds[row], 0
-            dual.rows[place], dual.size[place], dual.doubt[place] = row, sizes[row], 0
+            is_resumed = is_resumed and dual.rows[place] == row and dual.coef[place] == coef
+            dual.rows[place], dual.size[place], dual.coef[place] = row, sizes[row], coef
+        if not is_resumed:
+            memset(dual.doubt, 0, n * sizeof(double))
+        dual.is_resumed = is_resumed
         dual.hard_margin = dual.upper[0] == INFINITY
         dual.make_feasible()
         return 0
