@@ -120,13 +120,13 @@ def _weighted_gram(Z: Any, weights: Vector, team: Team) -> Vector:
     skips_zeros = sparse.issparse(Z) and Z.nnz < SPARSE_DENSITY * n_rows * side
     row_values = Z.nnz // n_rows if skips_zeros else side
     tiles = slices(n_rows, max(TILE_VALUES // row_values, 256))
-    points = Points.of(Z)
+    points = Points.of(Z) if skips_zeros else None
 
     def add_up(strand: int) -> Vector:
         total = np.zeros((side, side))
         for rows in tiles[strand::n_strands]:
             team.checkpoint()
-            if skips_zeros:
+            if points is not None:
                 add_outer_products(points.take(rows), weights[rows], total)
             else:
                 tile = Z[rows].toarray() if sparse.issparse(Z) else Z[rows]

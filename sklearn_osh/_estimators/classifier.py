@@ -56,7 +56,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         The largest KKT violation to accept.
     cache_size : float, default=1024
         Megabytes for kernel values, for all threads together. A linear model keeps its normal
-        vectors if they fit in as much.
+        vectors if they fit in as much, unless they are nearly all zeros.
     class_weight : dict or "balanced", default=None
         A factor on C for each class. "balanced" gives every class the same total weight.
     verbose : bool, default=False

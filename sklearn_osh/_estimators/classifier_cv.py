@@ -233,7 +233,9 @@ class OSHClassifierCV(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEst
 
     def _consumers(self, method: str) -> list[tuple[Any, str]]:
         scorers = [(scorer, "score") for scorer in self._scorers().values()]
-        return scorers + ([(self._estimator(), "fit"), (self.cv, "split")] * (method == "fit"))
+        if method == "score":
+            return scorers
+        return [*scorers, (self._estimator(), "fit"), (self.cv, "split")]
 
     def _prepare(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> CrossValidation:
         """Check the settings and the input, and describe the search."""

@@ -21,7 +21,7 @@ from .._pairs.layout import Layout
 from .._progress import progress_bar
 from .._validation import all_or_nothing, check_n_jobs, check_weights
 from .classifier import OSHClassifier
-from .routing import weight_argument
+from .routing import declines_weights, weight_argument
 from .wrapper import WrapperMixin
 
 
@@ -200,7 +200,7 @@ class TournamentMulticlass(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, Ba
         self.classes_, numbers = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(f"y holds {len(self.classes_)} class, but at least 2 are needed.")
-        is_weighted = weight_argument(estimator, sample_weight)
+        is_weighted = sample_weight is not None and not declines_weights(estimator, "fit")
         weights = check_weights(sample_weight, len(y)) if is_weighted else None
         totals = np.bincount(numbers, weights)
         members = np.split(np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum())
@@ -229,10 +229,10 @@ class TournamentMulticlass(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, Ba
             ):
                 self._separate.append(model)
                 advance(1)
-        if not any(
-            hasattr(m, "n_features_in_") for m in self._separate if type(m) is not DummyClassifier
-        ):
-            self.__dict__.pop("n_features_in_", None)  # a list's items need not be rows of features
+        # A list's items, such as a text's tokens, are features only if the models count them.
+        models = (model for model in self._separate if type(model) is not DummyClassifier)
+        if not (hasattr(X, "shape") or any(hasattr(model, "n_features_in_") for model in models)):
+            self.__dict__.pop("n_features_in_", None)
 
     def _play(self, result: str, X: Any) -> Any:
         """Return the knockout's "champions", "brackets" or "against_champions"."""

@@ -170,3 +170,10 @@ def test_lists_of_tokens_may_differ_in_length():
 def test_a_regressor_is_refused():
     with pytest.raises(ValueError, match="must be a classifier"):
         TournamentMulticlass(LinearRegression()).fit(*blobs([5, 5]))
+
+
+def test_an_arrays_width_is_checked_even_if_the_models_do_not_count_it():
+    X, y = blobs([5, 5])
+    model = TournamentMulticlass(make_pipeline("passthrough", OSHClassifier())).fit(X, y)
+    with pytest.raises(ValueError, match="TournamentMulticlass is expecting 4 features"):
+        model.predict(X[:, :3])
