@@ -14,6 +14,10 @@ from .problem cimport Dual, Survey, label
 
 # Up to this many support vectors, all are verified, which makes the margin exact at little cost.
 cdef int FEW_SUPPORT_VECTORS = 1024
+# A source's error is usual up to this many times their mean.
+cdef double USUAL_ERROR = 1.25
+# A bulk is made of rough values, which may be 2% too small, or zero in place of up to exp(-50).
+cdef double BULK_SLACK = 1.05, UNDERFLOW = 1e-12
 
 
 @cython.final
@@ -110,15 +114,10 @@ cdef class Gradient:
 
     cdef int subtract_sum(self, Dual dual, bint everywhere, bint cached) except -1 nogil:
         """Take the sources' sum from the gradient at the targets, or at all rows."""
-        cdef const double* errors = &self.expansion.tiler.source_errors[0]
         cdef const double* totals
-        cdef double mass = 0, error_mass = 0
-        cdef int k, place
+        cdef int k
         for k in range(self.n_sources):
-            place = self.source_places[k]
-            self.source_rows[k] = dual.rows[place]
-            mass += fabs(self.weights[k]) * dual.size[place]
-            error_mass += fabs(self.weights[k]) * errors[dual.rows[place]]
+            self.source_rows[k] = dual.rows[self.source_places[k]]
         if everywhere:
             self.n_targets = dual.n
         else:
@@ -133,7 +132,30 @@ cdef class Gradient:
             dual.rows if everywhere else self.target_rows, self.n_targets, cached,
         )
         for k in range(self.n_targets):
-            place = k if everywhere else self.target_places[k]
-            dual.gradient[place] -= totals[k]
-            dual.doubt[place] += errors[dual.rows[place]] * mass + dual.size[place] * error_mass
+            dual.gradient[k if everywhere else self.target_places[k]] -= totals[k]
+        self.add_doubts(dual, everywhere)
         return 0
+
+    cdef void add_doubts(self, Dual dual, bint everywhere) noexcept nogil:
+        """Add a bound on the sum of |weight| * (error[source] + error[target]) * scale.
+
+        The scale is the sizes or, if errors are relative, the kernel value. Then the sum's bulk
+        multiplies the sources' errors up to a usual one, and any excess is counted in full.
+        """
+        cdef const double* errors = &self.expansion.tiler.source_errors[0]
+        cdef const double* bulks = self.expansion.bulks
+        cdef double mass = 0, error_mass = 0, usual = 0, excess = 0, bulk
+        cdef int k, place
+        for k in range(self.n_sources):
+            mass += fabs(self.weights[k]) * dual.size[self.source_places[k]]
+            error_mass += fabs(self.weights[k]) * errors[self.source_rows[k]]
+        if bulks and mass:
+            usual = USUAL_ERROR * error_mass / mass
+        for k in range(self.n_sources):
+            excess += fabs(self.weights[k]) * max(errors[self.source_rows[k]] - usual, 0.0)
+        for k in range(self.n_targets):
+            place = k if everywhere else self.target_places[k]
+            bulk = BULK_SLACK * bulks[k] + UNDERFLOW * mass if bulks else mass
+            dual.doubt[place] += (
+                (errors[dual.rows[place]] + usual) * bulk + dual.size[place] * excess
+            )

@@ -116,5 +116,5 @@ cdef class InCore:
             weights[k] = -dual.coef[rows[k]]
         for row in range(dual.n):
             dual.gradient[row] = label(dual, row)
-        add_rows(&loops.double_, kernel, stride, dual.n, rows, weights, count, dual.gradient)
+        add_rows(&loops.double_, kernel, stride, dual.n, rows, weights, count, dual.gradient, NULL)
         return 0

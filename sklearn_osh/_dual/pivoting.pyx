@@ -145,7 +145,7 @@ cdef class Pivoting:
         memset(self.change, 0, padded(dual.n) * sizeof(double))
         add_rows(
             &loops.double_, self.basis.kernel, self.basis.stride, dual.n, rows, direction, count,
-            self.change,
+            self.change, NULL,
         )
         for k in range(1, count):
             slope += direction[k] * (dual.gradient[rows[k]] - dual.gradient[rows[0]])

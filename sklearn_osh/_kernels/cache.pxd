@@ -33,5 +33,5 @@ cdef class RowCache:
     cdef int allocate(self, size_t size) except -1 with gil
     cdef int evict(self) noexcept nogil
     cdef int expand(
-        self, Tiler tiler, const int* rows, int start, int stop, double* totals
+        self, Tiler tiler, const int* rows, int start, int stop, double* totals, double* bulks
     ) except -1 nogil

@@ -94,7 +94,7 @@ cdef class RowCache:
         return self.hand
 
     cdef int expand(
-        self, Tiler tiler, const int* rows, int start, int stop, double* totals
+        self, Tiler tiler, const int* rows, int start, int stop, double* totals, double* bulks
     ) except -1 nogil:
         """Add the requested sum to `totals[start:stop]`, first computing the missing rows there."""
         cdef int itemsize = tiler.loops.itemsize, left = start, top, height, r
@@ -115,5 +115,6 @@ cdef class RowCache:
         add_rows(
             tiler.loops, self.values + <Py_ssize_t>start * itemsize, self.stride, stop - start,
             self.request_slots, self.request_weights, self.n_requested, totals + start,
+            bulks + start if bulks else NULL,
         )
         return tiler.pulse.spend(<double>self.n_requested * (stop - start))

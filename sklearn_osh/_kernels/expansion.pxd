@@ -20,6 +20,8 @@ cdef class Expansion:
     cdef const int* targets
     cdef int n_sources, n_targets, n_parts
     cdef double* totals
+    # Each target's sum of |weight| * K if the tiler has relative errors, or else NULL.
+    cdef double* bulks
     # How many kernel values have been computed for sums.
     cdef readonly double n_values
 

@@ -35,10 +35,12 @@ cdef class Expansion:
         """
         cdef int n_computed = self.cache.n_missing if cached else n_sources
         cdef double cycles = n_targets * (n_computed * self.tiler.cost + 0.2 * n_sources)
+        cdef size_t size = (1 + self.tiler.has_relative_errors) * padded(n_targets) * sizeof(double)
         if self.tiler.collapses:
             n_computed, cycles = 0, 10 * n_targets * self.tiler.cost
-        self.totals = <double*>self.memory.reserve(padded(n_targets) * sizeof(double))
-        memset(self.totals, 0, padded(n_targets) * sizeof(double))
+        self.totals = <double*>self.memory.reserve(size)
+        self.bulks = self.totals + padded(n_targets) if self.tiler.has_relative_errors else NULL
+        memset(self.totals, 0, size)
         if n_sources == 0:
             return self.totals
         self.sources, self.weights, self.n_sources = sources, weights, n_sources
@@ -65,8 +67,9 @@ cdef class Expansion:
         cdef int start = n_tiles * part // self.n_parts * tiler.max_lanes
         cdef int stop = min(n_tiles * (part + 1) // self.n_parts * tiler.max_lanes, self.n_targets)
         if self.cached:
-            return self.cache.expand(tiler, self.targets, start, stop, self.totals)
+            return self.cache.expand(tiler, self.targets, start, stop, self.totals, self.bulks)
         return tiler.expand(
             self.sources, self.weights, self.n_sources,
             self.targets + start, stop - start, self.totals + start,
+            self.bulks + start if self.bulks else NULL,
         )

@@ -123,11 +123,12 @@ class Operand:
     @lazy
     def errors(self) -> NDArray[np.float64]:
         # A product of n nonzero terms, summed in any order from rounded inputs, is off by at most
-        # (n + 2) u |x| |z|; scaling and adding the terms cost a few u more. exp and tanh never
-        # enlarge an error here, and a power multiplies the relative one by its degree. Evaluating
-        # the function and summing a tile's rows add the rest, of which each side carries half.
+        # (n + 2) u |x| |z|; scaling, adding the terms and reducing exp's range cost a few u more.
+        # tanh never enlarges an error, exp turns it into a relative one, and a power multiplies the
+        # relative one by its degree. Evaluating the function and summing a tile's rows add the
+        # rest, of which each side carries half.
         unit = float(np.finfo(self.points.values.dtype).eps) / 2 * 1.01
-        argument = (self.nonzeros + 8) * unit
+        argument = (self.nonzeros + 11) * unit
         rest = (self.tile_shape[2] + 8) * unit / 2
         if self.function.name in ("rbf", "sigmoid"):
             errors = argument * self._reach + rest

@@ -68,6 +68,7 @@ cdef class ProductTiler(Tiler):
         self.source_terms, self.target_terms = sources.terms, targets.terms
         self.formula = Formula(FUNCTIONS[function.name], function.degree, function.scale)
         self.collapses = self.formula.function == LINEAR
+        self.has_relative_errors = self.formula.function == RBF and itemsize == 4
         self.cancellation_limit = function.cancellation_limit
         self.careful = (
             self.formula.function == RBF and itemsize == 8
@@ -200,12 +201,14 @@ cdef class ProductTiler(Tiler):
 
     cdef int expand(
         self, const int* sources, const double* weights, int n_sources,
-        const int* targets, int n_targets, double* totals,
+        const int* targets, int n_targets, double* totals, double* bulks,
     ) except -1 nogil:
         cdef const int* columns
         cdef int r, k
         if not self.collapses:
-            return Tiler.expand(self, sources, weights, n_sources, targets, n_targets, totals)
+            return Tiler.expand(
+                self, sources, weights, n_sources, targets, n_targets, totals, bulks
+            )
         # Linear sources add up to one normal vector.
         if self.normal == NULL:
             self.normal = <double*>zeros(self.sources.n_features, sizeof(double))

@@ -15,6 +15,8 @@ cdef class Tiler:
     cdef readonly double cost
     # Whether `expand` is so much cheaper than its kernel values that none is worth storing.
     cdef bint collapses
+    # Whether a value's error is at most its bound times the value itself, which is from 0 to 1.
+    cdef bint has_relative_errors
     cdef const double[::1] source_sizes, source_errors, target_sizes, target_errors
     # The loaded targets, and their count padded to whole vectors.
     cdef const int* lanes
@@ -31,5 +33,5 @@ cdef class Tiler:
     cdef int square(self, const int* rows, int n, double* out, Py_ssize_t stride) except -1 nogil
     cdef int expand(
         self, const int* sources, const double* weights, int n_sources,
-        const int* targets, int n_targets, double* totals,
+        const int* targets, int n_targets, double* totals, double* bulks,
     ) except -1 nogil

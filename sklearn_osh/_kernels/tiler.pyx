@@ -94,9 +94,12 @@ cdef class Tiler:
 
     cdef int expand(
         self, const int* sources, const double* weights, int n_sources,
-        const int* targets, int n_targets, double* totals,
+        const int* targets, int n_targets, double* totals, double* bulks,
     ) except -1 nogil:
-        """Add the sum of weight * K(source, target) to each total; they have room for padding."""
+        """Add the sum of weight * K(source, target) to each total, and of |weight| * K to any bulk.
+
+        Both have room for padding.
+        """
         cdef int first = 0, stop, left, top, height
         while first < n_sources:
             left, stop = 0, min(first + SOURCES_AT_ONCE, n_sources)
@@ -107,7 +110,7 @@ cdef class Tiler:
                     height = min(self.max_height, stop - top)
                     self.loops.accumulate(
                         weights + top, IN_ORDER, height, self.tile(sources + top, height),
-                        self.width, self.width, totals + left,
+                        self.width, self.width, totals + left, bulks + left if bulks else NULL,
                     )
                     top += height
                 left += self.n_lanes

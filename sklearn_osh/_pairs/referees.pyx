@@ -127,7 +127,7 @@ cdef class KernelReferee(Referee):
             if count == most or row == last:
                 self.tiler.loops.accumulate(
                     weights, picks, count, self.kernel + left * self.tiler.loops.itemsize,
-                    self.tiler.width, min(<int>HEAT, self.tiler.width - left), scores,
+                    self.tiler.width, min(<int>HEAT, self.tiler.width - left), scores, NULL,
                 )
                 count = 0
 

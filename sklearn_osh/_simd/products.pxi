@@ -134,14 +134,19 @@ cdef void multiply_dense(
 
 cdef void accumulate(
     const double* weights, const int* picks, int count,
-    const real* tile, Py_ssize_t stride, int width, double* totals,
+    const real* tile, Py_ssize_t stride, int width, double* totals, double* bulks,
 ) noexcept nogil:
-    """Add a weighted sum of a tile's rows to `totals`."""
+    """Add a weighted sum of a tile's rows to `totals`, and one by |weights| to any `bulks`."""
     cdef real[MAX_LANES] sums
-    cdef int lane
+    cdef double[MAX_LANES] absolute
+    cdef int lane, k
     combine(weights, picks, count, NULL, tile, stride, width, &sums[0])
     for lane in range(width):
         totals[lane] += sums[lane]
+    if bulks:
+        for k in range(count):
+            absolute[k] = fabs(weights[k])
+        accumulate(absolute, picks, count, tile, stride, width, bulks, NULL)
 
 
 cdef void widen(const real* values, int count, double* out) noexcept nogil:

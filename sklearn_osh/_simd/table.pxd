@@ -45,7 +45,7 @@ cdef struct TileLoops:
     void (*multiply_dense)(const void*, int, const void*, int, int, int, void*) noexcept nogil
     void (*apply)(const Formula*, const double*, int, const double*, int, void*) noexcept nogil
     void (*accumulate)(
-        const double*, const int*, int, const void*, Py_ssize_t, int, double*
+        const double*, const int*, int, const void*, Py_ssize_t, int, double*, double*
     ) noexcept nogil
     void (*widen)(const void*, int, double*) noexcept nogil
 
@@ -73,9 +73,9 @@ cdef inline int padded(int count) noexcept nogil:
 
 cdef inline void add_rows(
     const TileLoops* loops, const void* matrix, Py_ssize_t stride, int n, const int* rows,
-    const double* weights, int count, double* totals,
+    const double* weights, int count, double* totals, double* bulks,
 ) noexcept nogil:
-    """Add a weighted sum of some rows of a padded matrix to `n` totals."""
+    """Add a weighted sum of some rows of a padded matrix to `n` totals, as `accumulate` does."""
     cdef int at_once = 16  # few enough streams for the processor to prefetch
     cdef int top = 0
     cdef Py_ssize_t left
@@ -86,6 +86,7 @@ cdef inline void add_rows(
                 weights + top, rows + top, min(at_once, count - top),
                 <const char*>matrix + left * loops.itemsize, stride,
                 padded(min(<int>MAX_LANES, <int>(n - left))), totals + left,
+                bulks + left if bulks else NULL,
             )
             left += MAX_LANES
         top += at_once
