@@ -123,7 +123,7 @@ class Operand:
     @lazy
     def errors(self) -> NDArray[np.float64]:
         # A product of n nonzero terms, summed in any order from rounded inputs, is off by at most
-        # (n + 2) u |x| |z|; scaling, adding the terms and reducing exp's range cost a few u more.
+        # (n + 2) u |x| |z|; scaling, adding the terms and a change of base cost a few u more.
         # tanh never enlarges an error, exp turns it into a relative one, and a power multiplies the
         # relative one by its degree. Evaluating the function and summing a tile's rows add the
         # rest, of which each side carries half.

@@ -1,4 +1,5 @@
 # The kernel functions, applied to a tile of inner products. libm's exp and tanh do not vectorise.
+# Ours take their argument times log2(e), which `apply` folds into the scale and the terms.
 
 cdef inline real power_of_two(real shifted) noexcept nogil:
     """Return 2 ** n from the integer n that `split_exp` left in the low bits of `shifted`."""
@@ -16,31 +17,40 @@ cdef inline real power_of_two(real shifted) noexcept nogil:
 
 
 cdef inline real split_exp(real t, real* excess) noexcept nogil:
-    """Return a power of two p and set `excess` so that exp(t) = p * (1 + excess), for t <= 0."""
+    """Return a power of two p and set `excess` so that 2 ** t = p * (1 + excess), for t <= 0."""
     # Adding this rounds to an integer, as it leaves no bits for a fraction.
     cdef real rounder = 3 * 2.0 ** 22 if real is float else 3 * 2.0 ** 51
-    cdef real shifted = t * <real>M_LOG2E + rounder
-    cdef real r = t - (shifted - rounder) * <real>M_LN2
-    # Taylor's series on |r| <= log(2) / 2, to the last term that the precision can see.
-    cdef real series = <real>(1 / 720.0)
-    if real is double:
-        series = 1 / 39916800.0 + r * (1 / 479001600.0 + r * (1 / 6227020800.0))
-        series = 1 / 40320.0 + r * (1 / 362880.0 + r * (1 / 3628800.0 + r * series))
-        series = 1 / 720.0 + r * (1 / 5040.0 + r * series)
-    series = <real>(1 / 6.0) + r * (<real>(1 / 24.0) + r * (<real>(1 / 120.0) + r * series))
-    excess[0] = r * (<real>1 + r * (<real>0.5 + r * series))
+    cdef real shifted = t + rounder
+    cdef real r = t - (shifted - rounder), square = r * r, even, odd
+    # Chebyshev's interpolants of (2 ** r - 1) / r on |r| <= 1/2, which give 2 ** r to 2e-7 and to
+    # 1e-17. Even and odd powers are summed apart, so that the processor can overlap them.
+    if real is float:
+        even = <real>M_LN2 + square * (<real>0.05550381014 + square * <real>0.001338130254)
+        odd = <real>0.2402234904 + square * <real>0.009666368515
+    else:
+        even = 1.525273382983612e-05 + square * (
+            1.0178062445845774e-07 + square * 4.4549605981865186e-10
+        )
+        even = M_LN2 + square * (
+            0.0555041086648216 + square * (0.0013333558146416936 + square * even)
+        )
+        odd = 0.0001540353044173605 + square * (
+            1.321544258792169e-06 + square * 7.072585949269223e-09
+        )
+        odd = 0.24022650695910097 + square * (0.009618129107606888 + square * odd)
+    excess[0] = r * (even + r * odd)
     return power_of_two(shifted)
 
 
 cdef inline real exp_of_negative(real t) noexcept nogil:
     # Results far below rounding become zero, so that no product with them is a slow subnormal.
-    cdef real cutoff = -50 if real is float else -600, zero = 0, excess
+    cdef real cutoff = -72 if real is float else -860, zero = 0, excess
     cdef real scale = split_exp(t if t < zero else zero, &excess)
     return scale + scale * excess if t > cutoff else zero
 
 
 cdef inline real tanh(real t) noexcept nogil:
-    cdef real saturation = -50, zero = 0, excess
+    cdef real saturation = -72, zero = 0, excess
     cdef real doubled = -(t + t) if t > zero else t + t
     cdef real scale = split_exp(doubled if doubled > saturation else saturation, &excess)
     cdef real expm1 = scale * excess + (scale - <real>1)
@@ -67,15 +77,16 @@ cdef void apply(
 ) noexcept nogil:
     """Turn a tile of inner products into kernel values, in place."""
     cdef real[MAX_LANES] terms
-    cdef real scale = <real>formula.scale, term
+    cdef double unit = 1 if formula.function == POLY else M_LOG2E
+    cdef real scale = <real>(unit * formula.scale), term
     cdef real* row
     cdef int r, lane
     if formula.function == LINEAR:
         return
     for lane in range(width):
-        terms[lane] = <real>lane_terms[lane]
+        terms[lane] = <real>(unit * lane_terms[lane])
     for r in range(height):
-        row, term = tile + r * width, <real>row_terms[r]
+        row, term = tile + r * width, <real>(unit * row_terms[r])
         if formula.function == RBF:
             for lane in range(width):
                 row[lane] = exp_of_negative(scale * row[lane] + (term + terms[lane]))

@@ -8,7 +8,7 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from .table cimport (
-    LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, RBF, SIGMOID,
+    LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, POLY, RBF, SIGMOID,
     Formula, Loops, Rows, TileLoops, columns_of,
 )
 

@@ -48,7 +48,10 @@ def test_kernel_values_lie_within_their_error_bounds(
     for tiler, side in [(matrix.exact(), kernel.operand), (matrix.rough(), kernel.operand.single)]:
         if tiler is not None:
             bound = np.outer(side.errors, side.sizes) + np.outer(side.sizes, side.errors)
-            assert np.all(np.abs(tiler.values(rows, rows) - kernel_values(model, X, X)) <= bound)
+            values = tiler.values(rows, rows)
+            if function.name == "rbf" and side is not kernel.operand:
+                bound *= 1.05 * values + 1e-12
+            assert np.all(np.abs(values - kernel_values(model, X, X)) <= bound)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
