@@ -33,7 +33,7 @@ cdef int MAX_FREE = 640
 # A round cuts the violation to this share; the rows outside would undo any finer work.
 cdef double ROUND_GAIN = 0.1
 # Shrinking keeps rows whose slack is below CLEARANCE + SWAY * violation.
-cdef double CLEARANCE = 0.1, SWAY = 0.5
+cdef double CLEARANCE = 0.1, SWAY = 0.75
 cdef int FEWEST_TO_SHRINK = 1024
 # Storing a value pays if it takes this many cycles. It also does if rows are short enough to stay
 # in the processor's cache, and many pairs share the cost of first touching the memory.

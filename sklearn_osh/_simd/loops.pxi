@@ -5,7 +5,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport M_LN2, M_LOG2E, fabs
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from .table cimport (
     LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, POLY, RBF, SIGMOID,

@@ -7,6 +7,14 @@ cdef enum:
     PARTIALS = 32
 
 
+cdef inline void store(const real* sums, int lanes, real* out) noexcept nogil:
+    # Sums go straight from their registers only if this is no plain copy, and if the loop that made
+    # them is known to run. Otherwise GCC takes them through the stack, at the cost of four products.
+    cdef int lane
+    for lane in range(lanes):
+        out[lane] = sums[lane] + <real>0
+
+
 cdef inline void combine_lanes(
     int lanes, const weight* weights, const int* picks, int count, const int* slots,
     const real* tile, Py_ssize_t stride, real* out,
@@ -23,8 +31,7 @@ cdef inline void combine_lanes(
         row = tile + (picks[k] if slots == NULL else slots[picks[k]]) * stride
         for lane in range(lanes):
             sums[lane] += factor * row[lane]
-    for lane in range(lanes):
-        out[lane] = sums[lane]
+    store(&sums[0], lanes, out)
 
 
 cdef inline void combine(
@@ -33,6 +40,9 @@ cdef inline void combine(
 ) noexcept nogil:
     """out = sum of weights[k] * tile[slots[picks[k]]], or of tile[picks[k]] without slots."""
     cdef int done = 0
+    if count <= 0:
+        memset(out, 0, width * sizeof(real))
+        return
     while width - done >= 64 and 64 * sizeof(real) <= SUM_BYTES:
         combine_lanes(64, weights, picks, count, slots, tile + done, stride, out + done)
         done += 64
@@ -73,14 +83,15 @@ cdef inline void multiply_quartet(
     for r in range(4):
         values[r] = <const real*>rows.values + rows.starts[which[r]]
         for lane in range(lanes):
-            sums[r][lane] = values[r][0] * panel[lane]
-    for k in range(1, rows.n_features):
+            sums[r][lane] = 0
+    for k in range(max(rows.n_features, 1)):
         for lane in range(lanes):
             for r in range(4):
                 sums[r][lane] += values[r][k] * panel[k * width + lane]
-    for r in range(4):
-        for lane in range(lanes):
-            tile[r * width + lane] = sums[r][lane]
+    store(sums[0], lanes, tile)
+    store(sums[1], lanes, tile + width)
+    store(sums[2], lanes, tile + 2 * width)
+    store(sums[3], lanes, tile + 3 * width)
 
 
 cdef void multiply_panel(
