@@ -10,11 +10,12 @@ i of R holds member i's coordinates as seen from r. A member joins or leaves in 
 
 cimport cython
 from libc.math cimport hypot, sqrt
-from libc.string cimport memmove, memset
-from scipy.linalg.cython_blas cimport drot
+from libc.string cimport memcpy, memmove, memset
+from scipy.linalg.cython_blas cimport drot, dtrsv
 
 from .._nogil cimport Buffer
 from .._simd.dispatch cimport loops
+from .problem cimport Dual
 
 
 @cython.final
@@ -24,22 +25,35 @@ cdef class Basis:
     def __init__(self):
         self.memory, self.factor_memory = Buffer(), Buffer()
 
-    cdef int reset(self, const double* kernel, Py_ssize_t stride, int n_rows) except -1 nogil:
-        self.kernel, self.stride, self.n = kernel, stride, 0
-        self.factor_stride = n_rows | 1
-        self.factor = <double*>self.factor_memory.reserve(n_rows * self.factor_stride * 8)
-        self.coordinates = <double*>self.memory.reserve((n_rows + 1) * (8 + 2 * sizeof(int)))
-        self.members = <int*>(self.coordinates + n_rows + 1)
-        self.contains = self.members + n_rows + 1
-        memset(self.contains, 0, n_rows * sizeof(int))
+    cdef int attach(self, Dual dual, const double* kernel, Py_ssize_t stride) except -1 nogil:
+        """Turn to a problem. The members stay if it fits, and they have kept their places."""
+        cdef Py_ssize_t size = (dual.n + dual.n // 8 + 1) | 1
+        cdef int k, row
+        self.kernel, self.stride, self.rows = kernel, stride, dual.rows
+        for k in range(self.n):
+            row = self.members[k]
+            if not (row < dual.n < self.factor_stride and self.rows[row] == self.rows_then[row]):
+                self.clear()
+                break
+        if self.n == 0:
+            self.factor_stride = size
+            self.factor = <double*>self.factor_memory.reserve(size * size * 8)
+            self.coordinates = <double*>self.memory.reserve(size * (8 + 3 * sizeof(int)))
+            self.members = <int*>(self.coordinates + size)
+            self.contains, self.rows_then = self.members + size, self.members + 2 * size
+            memset(self.contains, 0, size * sizeof(int))
         return 0
+
+    cdef void clear(self) noexcept nogil:
+        """Have the next `attach` start afresh, free of the rounding that the factor gathered."""
+        self.n = 0
 
     cdef void balance(self, const double* gradient, double* direction) noexcept nogil:
         """Find the move that makes the members' gradients equal: Newton's step."""
         cdef int k
         for k in range(1, self.n):
             self.coordinates[k] = gradient[self.members[k]] - gradient[self.members[0]]
-        self.solve_forward()
+        self.solve("N", self.coordinates)
         self.solve_back(direction)
 
     cdef double offset(self, int row, double* direction) noexcept nogil:
@@ -54,7 +68,7 @@ cdef class Basis:
         cdef double common = own[reference] - base[reference]
         for k in range(1, self.n):
             self.coordinates[k] = common - (own[self.members[k]] - base[self.members[k]])
-        self.solve_forward()
+        self.solve("N", self.coordinates)
         self.solve_back(direction)
         direction[0] -= 1
         direction[self.n], self.members[self.n] = 1, row
@@ -69,6 +83,7 @@ cdef class Basis:
             self.factor[k * self.factor_stride + self.n] = -self.coordinates[k]
         self.factor[self.n * self.factor_stride + self.n] = sqrt(curvature)
         self.members[self.n], self.contains[row] = row, True
+        self.rows_then[row] = self.rows[row]
         self.n += 1
 
     cdef void remove(self, int place) noexcept nogil:
@@ -96,24 +111,15 @@ cdef class Basis:
             cosine, sine = upper[0] / length, lower[0] / length
             drot(&count, upper, &one, lower, &one, &cosine, &sine)
 
-    cdef void solve_forward(self) noexcept nogil:
-        cdef const double* diagonal
-        cdef int k
-        for k in range(1, self.n):
-            diagonal = self.factor + k * self.factor_stride + k
-            self.coordinates[k] /= diagonal[0]
-            loops.add_scaled(
-                -self.coordinates[k], diagonal + 1, self.coordinates + k + 1, self.n - k - 1
-            )
-
     cdef void solve_back(self, double* direction) noexcept nogil:
-        cdef const double* diagonal
         cdef int k
+        memcpy(direction, self.coordinates, self.n * sizeof(double))
+        self.solve("T", direction)
         direction[0] = 0
-        for k in range(self.n - 1, 0, -1):
-            diagonal = self.factor + k * self.factor_stride + k
-            direction[k] = self.coordinates[k] - loops.dot(
-                diagonal + 1, direction + k + 1, self.n - k - 1
-            )
-            direction[k] /= diagonal[0]
+        for k in range(1, self.n):
             direction[0] -= direction[k]
+
+    cdef void solve(self, char* how, double* vector) noexcept nogil:
+        """Solve by R' for "N", or by R for "T": BLAS reads by columns, and so sees R'."""
+        cdef int n = self.n - 1, stride = self.factor_stride, one = 1
+        dtrsv("L", how, "N", &n, self.factor + stride + 1, &stride, vector + 1, &one)

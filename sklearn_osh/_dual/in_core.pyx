@@ -42,6 +42,7 @@ cdef class InCore:
         """Start on a pair of `n` rows."""
         self.settings, self.steps, self.max_steps = settings, 0, step_limit(settings, n)
         self.pivots = settings.method == Method.PIVOTING
+        self.pivoting.basis.clear()
 
     cdef int improve(
         self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
@@ -49,7 +50,8 @@ cdef class InCore:
     ) except -1 nogil:
         """Bring the violation within `tolerance`, or to rounding; return a `Status`."""
         cdef int64_t stint = min(STINT * dual.n, <int64_t>(STINT_CYCLES / smo_cycles(dual.n, 1)))
-        cdef int64_t taken, first = self.steps
+        # A stall is judged on this call alone; a change of method, on all of the pair's steps.
+        cdef int64_t taken, first = self.steps if stop_on_stall else 0
         cdef Survey survey
         while not self.pivots:
             taken = smo(

@@ -16,7 +16,9 @@ cdef class Pivoting:
     cdef Basis basis
     cdef Buffer memory
     cdef Pulse pulse
+    # A move by member and then by row, and the change in K coef that it makes.
     cdef double* direction
+    cdef double* spread
     cdef double* change
     cdef double curvature
 
@@ -25,5 +27,7 @@ cdef class Pivoting:
         int64_t max_steps,
     ) except -1 nogil
     cdef int start(self, Dual dual, const double* kernel, Py_ssize_t stride) except -1 nogil
+    cdef void drop_bounded(self, Dual dual) noexcept nogil
     cdef double curvature_noise(self, Dual dual, int count) noexcept nogil
     cdef Move advance(self, Dual dual, int count) noexcept nogil
+    cdef void measure_outside(self, Dual dual, int count) noexcept nogil

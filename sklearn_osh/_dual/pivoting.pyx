@@ -5,7 +5,8 @@ its coefficient is on a bound, or its slack, gradient - b, is zero. The rows of 
 the basis. A row that breaks its condition becomes the *driver*: its coefficient moves, and the
 basis moves with it so as to keep its own slacks at zero. Either the driver's slack reaches zero and
 it enters the basis, or a coefficient reaches a bound and is pivoted out (the principal pivoting of
-Dantzig, and of van de Panne and Whinston). It starts from any feasible point.
+Dantzig, and of van de Panne and Whinston). It starts from any feasible point, and keeps the basis
+of its last run where it can, as from one working set to the next.
 
 A driver that depends on the basis (a duplicate, or any row once the kernel's rank is used up) has
 no curvature, so it can only be stopped by a bound: the basis never becomes singular. Members lie
@@ -29,6 +30,8 @@ from .problem cimport Dual, Survey, is_free, move, room
 cdef int MAX_REFINEMENTS = 3
 # A free row joins the first basis if its curvature is this many times what rounding could make.
 cdef double CLEARLY_INDEPENDENT = 1e3
+# Past this many members their kernel rows leave the processor's cache, and are slow to read.
+cdef int LARGE_BASIS = 300
 
 
 cdef inline double infeasibility(
@@ -52,10 +55,10 @@ cdef class Pivoting:
         int64_t max_steps,
     ) except -1 nogil:
         """Pivot until the violation is within `tolerance` or rounding; return the steps taken."""
-        cdef int driver = -1, refinements = 0, row, k, worst_row, reference
+        cdef int driver = -1, refinements = 0, row, worst_row, reference
         cdef double worst, imbalance, excess
         cdef int64_t steps = 0
-        cdef Survey survey
+        cdef Survey survey = dual.survey()
         cdef Move outcome
         # Unequal gradients in the basis can turn a driver against its own bound.
         cdef bint must_balance = True
@@ -98,22 +101,25 @@ cdef class Pivoting:
                 refinements = 0
             else:
                 break
-            for k in range(self.basis.n - 1, -1, -1):
-                if not is_free(dual, self.basis.members[k]):
-                    self.basis.remove(k)
+            self.drop_bounded(dual)
             steps += 1
             self.pulse.spend((self.basis.n + 20.0) * dual.n)
+        # A run that ends short of the tolerance is fighting rounding, which a new factor eases.
+        if not survey.top - survey.bottom <= tolerance:
+            self.basis.clear()
         return steps
 
     cdef int start(self, Dual dual, const double* kernel, Py_ssize_t stride) except -1 nogil:
-        """Form a basis of the free rows that are independent. The others will be drivers."""
+        """Bring the free rows that are independent into the basis. The others will be drivers."""
         cdef double curvature
         cdef int row
-        self.change = <double*>self.memory.reserve((2 * padded(dual.n) + 1) * sizeof(double))
-        self.direction = self.change + padded(dual.n)
-        self.basis.reset(kernel, stride, dual.n)
+        self.change = <double*>self.memory.reserve((3 * padded(dual.n) + 1) * sizeof(double))
+        self.spread = self.change + padded(dual.n)
+        self.direction = self.spread + padded(dual.n)
+        self.basis.attach(dual, kernel, stride)
+        self.drop_bounded(dual)
         for row in range(dual.n):
-            if not is_free(dual, row):
+            if self.basis.contains[row] or not is_free(dual, row):
                 continue
             if self.basis.n == 0:
                 self.basis.add(row, 0)
@@ -123,6 +129,12 @@ cdef class Pivoting:
                 self.basis.add(row, curvature)
             self.pulse.spend(<double>self.basis.n * self.basis.n)
         return 0
+
+    cdef void drop_bounded(self, Dual dual) noexcept nogil:
+        cdef int k
+        for k in range(self.basis.n - 1, -1, -1):
+            if not is_free(dual, self.basis.members[k]):
+                self.basis.remove(k)
 
     cdef double curvature_noise(self, Dual dual, int count) noexcept nogil:
         """Return the curvature that rounding of the kernel values could give the direction."""
@@ -142,11 +154,14 @@ cdef class Pivoting:
         cdef double slope = 0, curvature = 0, step, limit
         cdef Move outcome = FULL
         cdef int k
-        memset(self.change, 0, padded(dual.n) * sizeof(double))
-        add_rows(
-            &loops.double_, self.basis.kernel, self.basis.stride, dual.n, rows, direction, count,
-            self.change, NULL,
-        )
+        if count > self.basis.n > max(LARGE_BASIS, dual.n // 2):
+            self.measure_outside(dual, count)
+        else:
+            memset(self.change, 0, padded(dual.n) * sizeof(double))
+            add_rows(
+                &loops.double_, self.basis.kernel, self.basis.stride, dual.n, rows, direction,
+                count, self.change, NULL,
+            )
         for k in range(1, count):
             slope += direction[k] * (dual.gradient[rows[k]] - dual.gradient[rows[0]])
             curvature += direction[k] * (self.change[rows[k]] - self.change[rows[0]])
@@ -163,3 +178,18 @@ cdef class Pivoting:
                 move(dual, rows[k], step * direction[k])
         loops.add_scaled(-step, self.change, dual.gradient, dual.n)
         return outcome
+
+    cdef void measure_outside(self, Dual dual, int count) noexcept nogil:
+        """Find the `change` of a driver's direction, trusting that the members' are all equal."""
+        cdef const int* members = self.basis.members
+        cdef int k, row
+        memset(self.spread, 0, dual.n * sizeof(double))
+        for k in range(count):
+            self.spread[members[k]] = self.direction[k]
+        for row in range(dual.n):
+            if row == members[0] or not self.basis.contains[row]:
+                self.change[row] = loops.dot(
+                    self.basis.kernel + row * self.basis.stride, self.spread, dual.n
+                )
+        for k in range(1, self.basis.n):
+            self.change[members[k]] = self.change[members[0]]
