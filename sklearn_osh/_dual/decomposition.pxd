@@ -15,6 +15,8 @@ cdef class Level:
     cdef Dual dual
     cdef Level shrunk
 
+    cdef int shrink_to(self, const int* places, int n) except -1 nogil
+
 
 @cython.final
 cdef class Decomposition:
@@ -33,6 +35,7 @@ cdef class Decomposition:
 
     cdef int solve(self, Settings settings, Certificate* certificate) except -1 nogil
     cdef int rough_descent(self) except -1 nogil
+    cdef int probe_crowd(self) except -1 nogil
     cdef int descend(self, Level level, Gradient gradient, double outer_mass) except -1 nogil
     cdef void report(self, Level level, double violation, double target) noexcept nogil
     cdef double target(self, Dual dual, Survey survey, double mass, bint rough) noexcept nogil

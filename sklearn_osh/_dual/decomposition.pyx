@@ -9,6 +9,8 @@ Rough kernel values do most of the work. Exact ones then verify the answer, and 
 it falls short. A problem that stalls is ill-conditioned, and is finished thoroughly.
 """
 
+import numpy as np
+
 cimport cython
 from libc.math cimport INFINITY, isfinite, log, sqrt
 from libc.stdint cimport int64_t
@@ -30,6 +32,8 @@ cdef int ROWS_PER_VIOLATOR = 24, FEWEST_VIOLATORS = 32, MOST_VIOLATORS = 256
 cdef int VERY_MANY_ROWS = 60_000
 # Free rows in a working set. With more, its matrix would leave the processor's cache.
 cdef int MAX_FREE = 640
+# A set this many times the size that it needs is chosen afresh, if it is solved by pivoting.
+cdef double STALE = 1.25
 # A round cuts the violation to this share; the rows outside would undo any finer work.
 cdef double ROUND_GAIN = 0.1
 # Shrinking keeps rows whose slack is below CLEARANCE + SWAY * violation.
@@ -52,6 +56,8 @@ cdef double NEGLIGIBLE = 1e-6
 cdef int MAX_DESCENTS = 8, MAX_IDLE_ROUNDS = 20
 # A round is idle if the violation is within so many roundings, and above this share of its best.
 cdef double NEAR_ROUNDING = 4, PROGRESS = 0.9
+# Neighbours that are searched for a proof that a hard margin does not exist.
+cdef int CROWD = 1024
 
 
 @cython.final
@@ -60,6 +66,21 @@ cdef class Level:
 
     def __init__(self):
         self.dual = Dual()
+
+    cdef int shrink_to(self, const int* places, int n) except -1 nogil:
+        if self.shrunk is None:
+            with gil:
+                self.shrunk = Level()
+        return self.shrunk.dual.take(self.dual, places, n)
+
+
+cdef int list_crowd(Dual dual, Tiler tiler, int n, int* places) except -1 with gil:
+    """List the `n` rows that are nearest, in feature space, to that of the largest alpha."""
+    rows, sizes = np.asarray(<int[:dual.n]>dual.rows), np.asarray(<double[:dual.n]>dual.size)
+    heaviest = np.abs(<double[:dual.n]>dual.coef).argmax()
+    distances = sizes**2 - 2 * tiler.values(rows[[heaviest]], rows)[0]
+    np.asarray(<int[:n]>places)[:] = np.sort(distances.argsort(kind="stable")[:n])
+    return 0
 
 
 @cython.final
@@ -103,6 +124,8 @@ cdef class Decomposition:
                 if settings.stop_on_stall:
                     break
                 status, self.thorough = Status.FINISHED, True
+                if self.top.dual.hard_margin and settings.method == Method.AUTO:
+                    self.probe_crowd()
                 self.exact.recompute_all(self.top.dual)
             self.exact.verify(self.top.dual, NEGLIGIBLE * settings.tol, settings.exact_margin)
             survey = self.top.dual.survey()
@@ -131,6 +154,26 @@ cdef class Decomposition:
         ):
             self.top.dual.restart()
         return status
+
+    cdef int probe_crowd(self) except -1 nogil:
+        """Solve the rows around the heaviest one alone, and adopt their answer if it diverges.
+
+        If some rows have no margin then all have none, and a few show it far sooner.
+        """
+        cdef int* places = <int*>self.keepers.reserve(CROWD * sizeof(int))
+        cdef Survey survey
+        if self.top.dual.n < 2 * CROWD or self.exact.expansion.tiler.collapses:
+            return 0  # the whole is small, or of low rank, and as quick
+        list_crowd(self.top.dual, self.exact.expansion.tiler, CROWD, places)
+        self.top.shrink_to(places, CROWD)
+        self.top.shrunk.dual.restart()
+        self.descend(self.top.shrunk, self.exact, 0)
+        self.in_core.pivots = False
+        survey = self.top.shrunk.dual.survey()
+        if self.top.shrunk.dual.has_diverged(survey, survey.mass):
+            self.top.dual.restart()
+            self.exact.collect_moves(self.top.shrunk.dual, self.top.dual)
+        return 0
 
     cdef int descend(self, Level level, Gradient gradient, double outer_mass) except -1 nogil:
         """Bring a level's violation to its target, and return a `Status`."""
@@ -202,10 +245,7 @@ cdef class Decomposition:
             )
         if 2 * count > level.dual.n:
             return False
-        if level.shrunk is None:
-            with gil:
-                level.shrunk = Level()
-        level.shrunk.dual.take(level.dual, keepers, count)
+        level.shrink_to(keepers, count)
         return True
 
     cdef int play_round(
@@ -214,6 +254,9 @@ cdef class Decomposition:
         cdef int n_violators = max(dual.n // ROWS_PER_VIOLATOR, FEWEST_VIOLATORS), status
         if self.thorough or n_violators > MOST_VIOLATORS:
             n_violators = MOST_VIOLATORS * min(1 + dual.n // VERY_MANY_ROWS, 4)
+        # Rows that are no longer free stay in the set, and slow each of pivoting's steps.
+        if self.in_core.pivots and self.working_set.n > STALE * (survey.n_free + n_violators):
+            self.working_set.reset(dual.n)
         self.working_set.renew(
             dual, survey, n_violators, self.most_free if self.thorough else MAX_FREE,
             gradient.expansion.tiler,

@@ -56,3 +56,22 @@ def test_the_model_is_the_same_on_any_number_of_threads(sizes, kernel):
         assert_array_equal(other.dual_coef_, first.dual_coef_)
         assert_array_equal(other.intercept_, first.intercept_)
         assert np.array_equal(other.predict(X), first.predict(X))
+
+
+def test_hundreds_of_rows_on_a_thin_margin_are_solved_alike_on_any_number_of_threads():
+    X, y = blobs([1200, 900, 600], spread=0.3)
+    one, many = (OSHClassifier(C=1e7, n_jobs=n).fit(X, y) for n in (1, 3))
+    assert len(one.hyperplane(0, 1).margin_vectors) > 400
+    assert_optimal(one, X, y)
+    assert_array_equal(many.dual_coef_, one.dual_coef_)
+
+
+def test_a_crowd_of_overlapping_rows_defeats_an_rbf_hard_margin_in_few_steps():
+    X, y = blobs([10_000, 10_000], spread=0.7)
+    with pytest.raises(ValueError, match="cannot be separated"):
+        OSHClassifier(C=np.inf, max_iter=90_000).fit(X, y)
+
+
+def test_a_thin_hard_margin_is_found_although_its_crowd_is_tried_first():
+    X, y = blobs([1500, 1500], spread=1.5, n_features=3)
+    assert_optimal(OSHClassifier(C=np.inf, gamma=1).fit(X, y), X, y)
