@@ -36,8 +36,8 @@ cdef struct Survey:
     int riser, faller, n_free
     # The largest gradient that can rise and the smallest that can fall.
     double top, bottom
-    # The sum of |coef| * size.
-    double mass
+    # The sum of |coef| * size, and the largest size of a free row.
+    double mass, free_size
 
 cdef struct Certificate:
     double intercept, squared_norm, violation, rounding, gap

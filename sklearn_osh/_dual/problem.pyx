@@ -56,7 +56,7 @@ cdef class Dual:
 
     cdef void make_feasible(self) noexcept nogil:
         """Clip the coefficients to their bounds, then shrink some until they sum to zero."""
-        cdef double excess = 0, lost = 0, total, change
+        cdef double excess = 0, lost = 0, largest = 0, total, change
         cdef int row, at_bounds
         for row in range(self.n):
             self.coef[row] = min(max(self.coef[row], self.lower[row]), self.upper[row])
@@ -64,14 +64,14 @@ cdef class Dual:
             total = excess + self.coef[row]
             change = total - excess
             lost += (excess - (total - change)) + (self.coef[row] - change)
-            excess = total
+            excess, largest = total, max(largest, fabs(self.coef[row]))
         excess += lost
         for at_bounds in range(2):
             for row in range(self.n):
                 if self.coef[row] * excess > 0 and (at_bounds or is_free(self, row)):
                     change = excess if fabs(excess) < fabs(self.coef[row]) else self.coef[row]
                     # A row stays on its bound rather than mend what is only rounding.
-                    if at_bounds and fabs(change) <= 64 * DBL_EPSILON * fabs(self.coef[row]):
+                    if at_bounds and fabs(excess) <= 64 * DBL_EPSILON * largest:
                         return
                     self.coef[row] -= change
                     excess -= change
@@ -127,7 +127,7 @@ cdef class Dual:
             count += 1
 
     cdef Survey survey(self) noexcept nogil:
-        cdef Survey found = Survey(0, 0, 0, -INFINITY, INFINITY, 0)
+        cdef Survey found = Survey(0, 0, 0, -INFINITY, INFINITY, 0, 0)
         cdef const double* gradient = self.gradient
         cdef const double* coef = self.coef
         cdef bint rises, falls
@@ -141,11 +141,17 @@ cdef class Dual:
                 found.bottom, found.faller = gradient[row], row
             found.n_free += rises & falls
             found.mass += fabs(coef[row]) * self.size[row]
+            found.free_size = max(found.free_size, (rises & falls) * self.size[row])
         return found
 
     cdef double rounding(self, Survey survey, double mass) noexcept nogil:
-        """Return how much of the violation float64 cannot vouch for: eps * sum(|coef * K|)."""
-        return DBL_EPSILON * (1 + mass * (self.size[survey.riser] + self.size[survey.faller]) / 2)
+        """Return how much of the violation float64 cannot vouch for: eps * sum(|coef * K|).
+
+        Any free row could be the riser or the faller, but for its own rounding.
+        """
+        cdef double riser_size = max(self.size[survey.riser], survey.free_size)
+        cdef double faller_size = max(self.size[survey.faller], survey.free_size)
+        return DBL_EPSILON * (1 + mass * (riser_size + faller_size) / 2)
 
     cdef double target(self, Survey survey, double mass, double tol) noexcept nogil:
         """Return the violation to aim for: within `tol` despite rounding, if that can be had."""

@@ -43,7 +43,8 @@ def test_all_methods_and_svc_reach_one_objective(sizes, n_features, kernel, C, o
         assert [pair.objective for pair in pairs(model, X, y)] == pytest.approx(expected, rel=1e-4)
 
 
-@pytest.mark.parametrize("seed", range(150))
+# In the last three, rounding is largest at a long free row, or no free row can mend the sum.
+@pytest.mark.parametrize("seed", [*range(150), 451, 4640, 607])
 def test_random_problems_end_no_worse_than_svcs(seed):
     differential.compare(seed)
 
