@@ -232,17 +232,10 @@ cdef class Decomposition:
         cdef int* keepers = <int*>self.keepers.reserve(level.dual.n * sizeof(int))
         cdef double middle = (survey.top + survey.bottom) / 2
         cdef double reach = CLEARANCE + SWAY * (survey.top - survey.bottom)
-        cdef const double* gradient = level.dual.gradient
-        cdef const double* coef = level.dual.coef
-        cdef int row, count = 0
+        cdef int count
         if not self.in_core.settings.shrinking or level.dual.n < FEWEST_TO_SHRINK:
             return False
-        for row in range(level.dual.n):
-            keepers[count] = row
-            count += (
-                (coef[row] < level.dual.upper[row]) & (gradient[row] > middle - reach)
-                | (coef[row] > level.dual.lower[row]) & (gradient[row] < middle + reach)
-            )
+        count = level.dual.list_movers(0, level.dual.n, middle - reach, middle + reach, keepers)
         if 2 * count > level.dual.n:
             return False
         level.shrink_to(keepers, count)

@@ -4,6 +4,7 @@ from libc.math cimport fabs
 from libc.stdint cimport int64_t
 
 from .._nogil cimport Buffer
+from .._simd.table cimport Survey
 
 cpdef enum Method:
     AUTO
@@ -30,14 +31,6 @@ cdef struct Settings:
     bint polish
     # Make |w| exact too, where that is cheap. A search reads nothing but its models' scores.
     bint exact_margin
-
-# A glance at the current point.
-cdef struct Survey:
-    int riser, faller, n_free
-    # The largest gradient that can rise and the smallest that can fall.
-    double top, bottom
-    # The sum of |coef| * size, and the largest size of a free row.
-    double mass, free_size
 
 cdef struct Certificate:
     double intercept, squared_norm, violation, rounding, gap
@@ -68,6 +61,9 @@ cdef class Dual:
     cdef void rescale_start(self) noexcept nogil
     cdef void restart(self) noexcept nogil
     cdef int list_support(self, int* places) noexcept nogil
+    cdef int list_movers(
+        self, int start, int stop, double above, double below, int* places
+    ) noexcept nogil
     cdef Survey survey(self) noexcept nogil
     cdef double rounding(self, Survey survey, double mass) noexcept nogil
     cdef double target(self, Survey survey, double mass, double tol) noexcept nogil

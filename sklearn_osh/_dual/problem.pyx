@@ -7,7 +7,8 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, fabs, log
 
 from .._nogil cimport Buffer
-from .._simd.table cimport padded
+from .._simd.dispatch cimport loops
+from .._simd.table cimport Survey, padded
 
 CERTIFICATE = np.dtype(
     [(name, np.float64) for name in ("intercept", "squared_norm", "violation", "rounding", "gap")]
@@ -126,23 +127,16 @@ cdef class Dual:
             total += self.coef[places[count]]
             count += 1
 
+    cdef int list_movers(
+        self, int start, int stop, double above, double below, int* places
+    ) noexcept nogil:
+        """List and count the rows that can rise from a gradient `above`, or fall from `below`."""
+        return loops.list_movers(
+            start, stop, self.coef, self.lower, self.upper, self.gradient, above, below, places
+        )
+
     cdef Survey survey(self) noexcept nogil:
-        cdef Survey found = Survey(0, 0, 0, -INFINITY, INFINITY, 0, 0)
-        cdef const double* gradient = self.gradient
-        cdef const double* coef = self.coef
-        cdef bint rises, falls
-        cdef int row
-        for row in range(self.n):
-            rises, falls = coef[row] < self.upper[row], coef[row] > self.lower[row]
-            # `&` keeps the unpredictable half of each condition from being a branch.
-            if rises & (gradient[row] > found.top):
-                found.top, found.riser = gradient[row], row
-            if falls & (gradient[row] < found.bottom):
-                found.bottom, found.faller = gradient[row], row
-            found.n_free += rises & falls
-            found.mass += fabs(coef[row]) * self.size[row]
-            found.free_size = max(found.free_size, (rises & falls) * self.size[row])
-        return found
+        return loops.survey(self.n, self.coef, self.lower, self.upper, self.gradient, self.size)
 
     cdef double rounding(self, Survey survey, double mass) noexcept nogil:
         """Return how much of the violation float64 cannot vouch for: eps * sum(|coef * K|).

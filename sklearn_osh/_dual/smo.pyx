@@ -14,8 +14,10 @@ from .._simd.dispatch cimport loops
 from .._simd.table cimport padded
 from .problem cimport Dual, move, room
 
-# Later steps undo part of each one's work, so going this far past the optimum saves a sixth of them.
+# Later steps undo part of each one's work, so going past the optimum saves about a sixth of them.
+# The first few are exact, as they may be all that a simple problem needs.
 cdef double OVERSHOOT = 1.3
+cdef int EXACT_STEPS = 8
 
 
 cdef int64_t smo(
@@ -53,7 +55,8 @@ cdef int64_t smo(
             break
         curvature = diagonal[riser] + diagonal[faller] - 2 * risen[faller]
         curvature = max(curvature, DBL_EPSILON * fabs(diagonal[riser]), DBL_MIN)
-        step = min(OVERSHOOT * slope / curvature, room(dual, riser, 1), room(dual, faller, -1))
+        step = slope / curvature * (1 if steps < EXACT_STEPS else OVERSHOOT)
+        step = min(step, room(dual, riser, 1), room(dual, faller, -1))
         move(dual, riser, step)
         move(dual, faller, -step)
         bar(dual, riser, no_rise, no_fall)

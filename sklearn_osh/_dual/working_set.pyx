@@ -15,6 +15,10 @@ from .problem cimport Dual, Survey, is_free
 # Newcomers whose kernel rows are computed together, and then mirrored while still in cache.
 cdef int FRESH_AT_ONCE = 128
 
+cdef enum:
+    # Rows that a vector pass compares with the weakest violators so far.
+    SIFTED_AT_ONCE = 128
+
 
 cdef inline void replace_weakest(Candidate* heap, int size, double score, int place) noexcept nogil:
     """Put a candidate in place of the root of a min-heap."""
@@ -78,20 +82,25 @@ cdef class WorkingSet:
 
     cdef int choose_violators(self, Dual whole, Survey survey, int wanted) except -1 nogil:
         """Choose the rows that most want to rise and those that most want to fall, half each."""
-        cdef int size = wanted // 2, k, place
+        cdef int size = wanted // 2, start = 0, stop, k, place
         cdef Candidate* risers = <Candidate*>self.heap_memory.reserve(2 * size * sizeof(Candidate))
         cdef Candidate* fallers = risers + size
+        cdef int[SIFTED_AT_ONCE] sifted
         cdef double gradient
         for k in range(size):
             risers[k], fallers[k] = Candidate(survey.bottom, -1), Candidate(-survey.top, -1)
-        for place in range(whole.n):
-            gradient = whole.gradient[place]
-            if (gradient > risers.score) & (whole.coef[place] < whole.upper[place]):
-                if not self.chosen[place]:
+        while start < whole.n:
+            stop = min(start + SIFTED_AT_ONCE, whole.n)
+            for k in range(whole.list_movers(start, stop, risers.score, -fallers.score, sifted)):
+                place = sifted[k]
+                gradient = whole.gradient[place]
+                if self.chosen[place]:
+                    continue
+                if gradient > risers.score and whole.coef[place] < whole.upper[place]:
                     replace_weakest(risers, size, gradient, place)
-            if (-gradient > fallers.score) & (whole.coef[place] > whole.lower[place]):
-                if not self.chosen[place]:
+                if -gradient > fallers.score and whole.coef[place] > whole.lower[place]:
                     replace_weakest(fallers, size, -gradient, place)
+            start = stop
         for k in range(2 * size):
             if risers[k].place >= 0 and not self.chosen[risers[k].place]:
                 self.choose(risers[k].place)

@@ -5,44 +5,49 @@ import numpy as np
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
+from .._simd.dispatch cimport loops
+from .._simd.table cimport HASH_LANES, TileLoops
 from .chance cimport draw_bits, scramble
 from .pixels cimport pixel
 
 cdef enum:
-    LANES = 8  # chains of multiplications that the processor can overlap
-    CHUNK = 8 * LANES  # values converted at a time; as bytes, they make one word for each lane
+    LANES = HASH_LANES  # chains of multiplications that the processor can overlap
+    CHUNK = 8 * LANES  # as bytes, so many values make one word for each lane
 
 # Adding this leaves the nearest integer in a double's low bits. Unlike a cast, it vectorises.
 cdef double ROUNDER = 2.0**52
 
 
 def hash_images(const pixel[:, :, :, ::1] images, uint64_t seed, uint64_t[::1] out):
-    """Write a hash of each image's values, the same whichever dtype holds them."""
-    cdef Py_ssize_t size = images.shape[1] * images.shape[2] * images.shape[3], image
+    """Write a hash of each image's values, the same in any dtype; return whether all are finite."""
+    cdef Py_ssize_t size = images.shape[1] * images.shape[2] * images.shape[3], image, lane
     cdef uint64_t[LANES] keys = [draw_bits(&seed) for _ in range(LANES)]
+    cdef uint64_t[LANES] lanes
+    cdef bint finite = True
     with nogil:
         for image in range(images.shape[0]):
-            out[image] = hash_values(&images[image, 0, 0, 0], size, keys)
+            memcpy(lanes, keys, sizeof(lanes))
+            finite &= absorb_image(lanes, &images[image, 0, 0, 0], size)
+            out[image] = 0
+            for lane in range(LANES):
+                out[image] += scramble(lanes[lane])
+    return finite
 
 
-cdef inline uint64_t hash_values(
-    const pixel* values, Py_ssize_t size, const uint64_t* keys
-) noexcept nogil:
-    cdef uint64_t[LANES] lanes
-    cdef uint64_t total = 0
-    cdef Py_ssize_t done = 0, lane
-    for lane in range(LANES):
-        lanes[lane] = keys[lane]
-    while done + CHUNK <= size and absorb_bytes(lanes, values + done):
+cdef inline bint absorb_image(uint64_t* lanes, const pixel* values, Py_ssize_t size) noexcept nogil:
+    """Absorb chunks as bytes while they can be, then a value to a word, padded with zeros."""
+    cdef const TileLoops* own = &loops.single if pixel is float else &loops.double_
+    cdef double[CHUNK] last
+    cdef Py_ssize_t done = 0, whole = size - size % CHUNK, x
+    cdef bint finite
+    while done < whole and absorb_bytes(lanes, values + done):
         done += CHUNK
-    while done + CHUNK <= size:
-        absorb(lanes, values + done, CHUNK)
-        done += CHUNK
-    if done < size:
-        absorb(lanes, values + done, size - done)
-    for lane in range(LANES):
-        total += scramble(lanes[lane])
-    return total
+    finite = done == whole or own.absorb(values + done, (whole - done) // LANES, lanes)
+    if whole == size:
+        return finite
+    for x in range(CHUNK):
+        last[x] = values[whole + x] if whole + x < size else 0
+    return loops.double_.absorb(last, CHUNK // LANES, lanes) and finite
 
 
 cdef inline bint absorb_bytes(uint64_t* lanes, const pixel* values) noexcept nogil:
@@ -75,21 +80,6 @@ cdef inline uint64_t bits_of(double value) noexcept nogil:
     cdef uint64_t bits
     memcpy(&bits, &value, sizeof(bits))
     return bits
-
-
-cdef inline void absorb(uint64_t* lanes, const pixel* values, Py_ssize_t count) noexcept nogil:
-    cdef double[CHUNK] doubles
-    cdef uint64_t word
-    cdef Py_ssize_t x, lane
-    for x in range(count):
-        doubles[x] = values[x] + <pixel>0  # the sum makes -0.0 into 0.0
-    for x in range(count, CHUNK):
-        doubles[x] = 0
-    for x in range(CHUNK // LANES):
-        for lane in range(LANES):
-            word = bits_of(doubles[x * LANES + lane]) ^ lanes[lane]
-            # Products carry upwards only, and small integers differ in a double's top bits alone.
-            lanes[lane] = (word << 32 | word >> 32) * 0xD6E8FEB86659FD93ULL
 
 
 def separate_repeats(const uint64_t[::1] hashes):

@@ -21,14 +21,30 @@ PIXEL_TYPES = (np.float64, np.float32, np.uint8)
 TILE_SIZE = 2**20
 
 
-def for_each_tile(images: NDArray, work: Callable[[slice], Any]) -> None:
-    """Call `work` on slices that cover the images, in threads if there are several."""
+def for_each_tile(
+    images: NDArray, work: Callable[[slice], Any], is_finite: Callable[[slice], Any] | None = None
+) -> None:
+    """Call `work` on slices that cover the images, in threads if there are several.
+
+    Each is first checked for NaN and infinity: by `is_finite`, if that has to read it anyway.
+    """
+
+    def check_and_work(tile: slice) -> None:
+        values = images[tile]
+        if not (is_finite(tile) if is_finite else _is_finite(values)):
+            assert_all_finite(values, input_name="X")
+        work(tile)
+
     tiles = slices(len(images), max(TILE_SIZE // images[0].size, 1))
     if len(tiles) == 1:
-        work(tiles[0])
+        check_and_work(tiles[0])
     else:
         with thread_team() as team:
-            team.map(work, tiles)
+            team.map(check_and_work, tiles)
+
+
+def _is_finite(values: NDArray) -> bool:
+    return values.dtype == np.uint8 or bool(np.isfinite(values).all())
 
 
 class ImageTransformer(TransformerMixin, BaseEstimator, ABC):
@@ -43,7 +59,7 @@ class ImageTransformer(TransformerMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _transform(self, images: NDArray, out: NDArray, fitting: bool) -> None:
-        """Fill `out`. `fitting` tells `fit_transform` from `transform`."""
+        """Fill `out` by `for_each_tile`. `fitting` tells `fit_transform` from `transform`."""
 
     def fit(self, X: ArrayLike, y: Any = None) -> Any:
         """Check the settings and note the shape of the images.
@@ -99,11 +115,12 @@ class ImageTransformer(TransformerMixin, BaseEstimator, ABC):
     @all_or_nothing
     def _validate_and_fit(self, X: Any) -> tuple[NDArray, int]:
         images, ndim = self._validate(X, reset=True)
+        for_each_tile(images, lambda _tile: None)
         self.output_shape_ = self._fit(images)
         return images, ndim
 
     def _validate(self, X: Any, reset: bool) -> tuple[NDArray, int]:
-        """Return the images, and how many dimensions they came in."""
+        """Return the images, with their values unchecked, and how many dimensions they came in."""
         if not hasattr(X, "shape"):
             X = np.asarray(X)
         sample_shape = tuple(X.shape[1:])
@@ -121,8 +138,6 @@ class ImageTransformer(TransformerMixin, BaseEstimator, ABC):
                 sample_shape, self.image_shape, any_width=self._takes_any_width
             )
         images = np.ascontiguousarray(X).reshape(len(X), *with_channels(self.image_shape_))
-        if images.dtype != np.uint8:
-            for_each_tile(images, lambda tile: self._check_finite(images[tile]))
         return images, 1 + len(sample_shape)
 
     def _is_plain(self, X: Any) -> bool:
@@ -135,10 +150,6 @@ class ImageTransformer(TransformerMixin, BaseEstimator, ABC):
             and holds(X.shape[1:], self.image_shape_)
             and not hasattr(self, "feature_names_in_")
         )
-
-    def _check_finite(self, images: NDArray) -> None:
-        if not np.isfinite(images).all():
-            assert_all_finite(images, input_name="X")
 
     def _result(self, images: NDArray, ndim: int, fitting: bool) -> NDArray:
         shape = with_channels(self.output_shape_)

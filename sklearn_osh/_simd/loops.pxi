@@ -3,13 +3,13 @@
 cimport scipy.linalg.cython_blas as blas
 from cpython.pycapsule cimport PyCapsule_New
 from libc.float cimport DBL_EPSILON, DBL_MIN
-from libc.math cimport M_LN2, M_LOG2E, fabs
+from libc.math cimport INFINITY, M_LN2, M_LOG2E, fabs
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from .table cimport (
-    LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, POLY, RBF, SIGMOID,
-    Formula, Loops, Rows, TileLoops, columns_of,
+    HASH_LANES, LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, POLY, RBF, SIGMOID,
+    Formula, Loops, Rows, Survey, TileLoops, columns_of,
 )
 
 cdef extern from "cpu.h":
@@ -26,6 +26,7 @@ ctypedef fused weight:
 include "products.pxi"
 include "functions.pxi"
 include "searches.pxi"
+include "hashing.pxi"
 
 
 cdef TileLoops tile_loops(real precision) noexcept:
@@ -38,6 +39,7 @@ cdef TileLoops tile_loops(real precision) noexcept:
     (<void**>&table.apply)[0] = <void*>apply[real]
     (<void**>&table.accumulate)[0] = <void*>accumulate[real]
     (<void**>&table.widen)[0] = <void*>widen[real]
+    (<void**>&table.absorb)[0] = <void*>absorb[real]
     return table
 
 
@@ -49,5 +51,7 @@ loops.add_scaled = add_scaled
 loops.moments = moments
 loops.step_and_find_riser = step_and_find_riser
 loops.find_partner = find_partner
+loops.survey = survey
+loops.list_movers = list_movers
 
 table = PyCapsule_New(&loops, NULL, NULL)

@@ -9,7 +9,7 @@ cdef enum:
 
 cdef inline void store(const real* sums, int lanes, real* out) noexcept nogil:
     # Sums go straight from their registers only if this is no plain copy, and if the loop that made
-    # them is known to run. Otherwise GCC takes them through the stack, at the cost of four products.
+    # them is known to run. Otherwise GCC takes them through the stack.
     cdef int lane
     for lane in range(lanes):
         out[lane] = sums[lane] + <real>0
@@ -60,9 +60,18 @@ cdef void scatter(
 ) noexcept nogil:
     """Write the stored values of some rows into `out`, column j at slots[j] if there are slots."""
     cdef const real* values
+    cdef const real* octet[8]
     cdef const int* columns
-    cdef int r, k, column
-    for r in range(count):
+    cdef int top = 0, r, k, column
+    # Dense rows are transposed eight at a time, as a loop over one's few values is mostly set-up.
+    while rows.dense and slots == NULL and row_stride == 1 and top + 8 <= count:
+        for r in range(8):
+            octet[r] = <const real*>rows.values + rows.starts[which[top + r]]
+        for k in range(rows.n_features):
+            for r in range(8):
+                out[k * column_stride + top + r] = octet[r][k]
+        top += 8
+    for r in range(top, count):
         values = <const real*>rows.values + rows.starts[which[r]]
         columns = columns_of(rows, which[r])
         if rows.dense and column_stride == 1:

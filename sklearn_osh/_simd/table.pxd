@@ -3,11 +3,12 @@
 # A tile is a row-major array of floats or doubles. Its columns, the lanes, lie along the vectors;
 # its width is a multiple of LANE_STEP.
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 
 cdef enum:
     LANE_STEP = 16
     MAX_LANES = 256
+    HASH_LANES = 8
     # A search packs the row's number into the low bits of its value; see searches.pxi.
     INDEX_BITS = 14
     MAX_SEARCH = 1 << INDEX_BITS
@@ -33,6 +34,14 @@ cdef struct Formula:
     int degree
     double scale
 
+# A glance at a dual problem's current point.
+cdef struct Survey:
+    int riser, faller, n_free
+    # The largest gradient that can rise and the smallest that can fall.
+    double top, bottom
+    # The sum of |coef| * size, and the largest size of a free row.
+    double mass, free_size
+
 # Loops over tiles of one precision. They are documented where they are written.
 cdef struct TileLoops:
     int itemsize
@@ -48,6 +57,7 @@ cdef struct TileLoops:
         const double*, const int*, int, const void*, Py_ssize_t, int, double*, double*
     ) noexcept nogil
     void (*widen)(const void*, int, double*) noexcept nogil
+    bint (*absorb)(const void*, Py_ssize_t, uint64_t*) noexcept nogil
 
 cdef struct Loops:
     TileLoops single
@@ -60,6 +70,12 @@ cdef struct Loops:
     ) noexcept nogil
     int (*find_partner)(
         int, int, const double*, const double*, const double*, const double*, double*
+    ) noexcept nogil
+    Survey (*survey)(
+        int, const double*, const double*, const double*, const double*, const double*
+    ) noexcept nogil
+    int (*list_movers)(
+        int, int, const double*, const double*, const double*, const double*, double, double, int*
     ) noexcept nogil
 
 

@@ -79,11 +79,15 @@ def test_the_whole_shape_is_checked_against_that_of_fit(transformer, images, sha
 
 
 @pytest.mark.parametrize(("value", "message"), [(np.nan, "NaN"), (-np.inf, "infinity")])
-def test_pixels_must_be_finite(transformer, images, value, message):
+@pytest.mark.parametrize("place", [0, 70, -1])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_pixels_must_be_finite(transformer, images, value, message, place, dtype):
     transformer.fit(images)
-    images[-1, -1, -1, -1] = value
-    with pytest.raises(ValueError, match=message):
-        transformer.transform(images)
+    images = images.astype(dtype)
+    images[-1].flat[place] = value
+    for method in transformer.transform, transformer.fit:
+        with pytest.raises(ValueError, match=message):
+            method(images)
 
 
 def test_an_empty_stack_is_refused(transformer, images):

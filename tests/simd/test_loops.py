@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sklearn_osh import OSHClassifier
+from sklearn_osh import NoiseCorrupter, OSHClassifier
 from sklearn_osh._kernels.functions import Function
 from sklearn_osh._kernels.kernels import FormulaKernel
 from sklearn_osh._kernels.points import Points
@@ -64,6 +64,15 @@ def test_models_equal_those_of_the_widest_set(instruction_set, kernel, sizes):
     dispatch.use("avx512")
     assert_allclose(model.fit(X, y).decision_function(X), scores, atol=1e-6)
     assert_array_equal(model.predict(X), labels)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_images_get_the_same_noise_as_with_the_widest_set(instruction_set, dtype):
+    images = np.random.default_rng(0).random((5, 13, 13)).astype(dtype)
+    corrupter = NoiseCorrupter(random_state=0).fit(images)
+    noisy = corrupter.transform(images)
+    dispatch.use("avx512")
+    assert_array_equal(corrupter.transform(images), noisy)
 
 
 def test_the_environment_caps_the_choice():
