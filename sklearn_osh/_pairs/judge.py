@@ -87,10 +87,9 @@ class Judge:
         self, rule: Any, settle: Callable[[Referee, Any, Any], None], X: Any, n_jobs: int | None
     ) -> NDArray[np.int32]:
         """Apply a rule to rough scores, and `settle` by exact ones the samples that it leaves."""
-        is_long = max(count_rows(X), FEWEST_LANES) * self._cost(X)[0] > ROUGH_CYCLES
 
         def play(referees: Referees, winners: NDArray[np.int32]) -> None:
-            rule(referees(is_long), winners).play(np.arange(len(winners), dtype=np.int32))
+            rule(referees(True), winners).play(np.arange(len(winners), dtype=np.int32))
             if len(undecided := np.flatnonzero(winners < 0)):
                 settle(referees(False), winners, undecided.astype(np.int32))
 
@@ -100,10 +99,13 @@ class Judge:
         self, play: Callable[[Referees, Any], None], X: Any, out: Any, n_jobs: int | None
     ) -> Any:
         with thread_team(1 if isinstance(self.kernel, CallableKernel) else n_jobs) as team:
-            chunks = slices(len(out), self._chunk_size(X, len(out), team.size))
+            cycles, n_values = self._cost(X)
+            chunks = slices(len(out), self._chunk_size(len(out), cycles, n_values, team.size))
+            is_long = max(len(out), FEWEST_LANES) * cycles > ROUGH_CYCLES
 
             def play_chunk(rows: slice) -> None:
-                play(self._referees(X if len(chunks) == 1 else take_rows(X, rows), team), out[rows])
+                samples = X if len(chunks) == 1 else take_rows(X, rows)
+                play(self._referees(samples, is_long, team), out[rows])
 
             team.map(play_chunk, chunks)
         return out
@@ -121,13 +123,12 @@ class Judge:
                 n_values += np.count_nonzero(self.kernel.origin)
         return cycles, n_values
 
-    def _chunk_size(self, X: Any, n_samples: int, n_threads: int) -> int:
-        cycles, n_values = self._cost(X)
+    def _chunk_size(self, n_samples: int, cycles: float, n_values: float, n_threads: int) -> int:
         n_chunks = max(min(n_threads, int(n_samples * cycles / CHUNK_CYCLES)), 1)
         n_chunks *= int(8 * n_samples * (n_values + self._n_classes) / CHUNK_BYTES / n_chunks) + 1
         return -(-n_samples // (n_chunks * CHUNK_STEP)) * CHUNK_STEP
 
-    def _referees(self, X: Any, team: Team) -> Referees:
+    def _referees(self, X: Any, is_long: bool, team: Team) -> Referees:
         """Return a function that makes a referee for these samples, a rough one if it may."""
         source: Any = self.kernel.facing(X) if self.normals is None else Points.of(X)
 
@@ -136,7 +137,7 @@ class Judge:
             if self.normals is not None:
                 referee = LinearReferee(source, self.normals, self.intercepts, self._n_classes)
             else:
-                masses = self._masses if may_be_rough else None
+                masses = self._masses if may_be_rough and is_long else None
                 tiler = source.exact() if masses is None else source.rough()
                 intercepts = self._centred_intercepts
                 referee = KernelReferee(tiler, self.coef, self.layout.starts, intercepts, masses)
