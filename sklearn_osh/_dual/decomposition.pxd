@@ -32,6 +32,8 @@ cdef class Decomposition:
     cdef int most_free, short_row
     # Whether the pair has stalled, and so gets exact values, all its free rows, and pivoting.
     cdef bint thorough
+    # Whether the rows in hand are a crowd, whose progress says nothing of the pair's.
+    cdef bint is_probing
 
     cdef int solve(self, Settings settings, Certificate* certificate) except -1 nogil
     cdef int rough_descent(self) except -1 nogil

@@ -1,3 +1,5 @@
+from numpy.typing import NDArray
+
 from .._kernels.matrices import KernelMatrix
 from .._nogil import Pulse
 from .._threads import Team
@@ -14,3 +16,5 @@ class Decomposition:
     ) -> None: ...
     @property
     def n_values(self) -> tuple[float, float, float]: ...
+    @property
+    def gradient(self) -> tuple[NDArray, NDArray]: ...

@@ -75,7 +75,7 @@ cdef class Level:
 
 
 cdef int list_crowd(Dual dual, Tiler tiler, int n, int* places) except -1 with gil:
-    """List the `n` rows that are nearest, in feature space, to that of the largest alpha."""
+    """List the `n` rows that are about nearest, in feature space, to that of the largest alpha."""
     rows, sizes = np.asarray(<int[:dual.n]>dual.rows), np.asarray(<double[:dual.n]>dual.size)
     heaviest = np.abs(<double[:dual.n]>dual.coef).argmax()
     distances = sizes**2 - 2 * tiler.values(rows[[heaviest]], rows)[0]
@@ -103,6 +103,12 @@ cdef class Decomposition:
         """How many rough and exact kernel values went into gradients, and into working sets."""
         rough = 0 if self.rough is None else self.rough.expansion.n_values
         return rough, self.exact.expansion.n_values, self.working_set.n_values
+
+    @property
+    def gradient(self):
+        """The last pair's gradient as it was left, and the bound on each entry's error."""
+        cdef Dual dual = self.top.dual
+        return np.array(<double[:dual.n]>dual.gradient), np.array(<double[:dual.n]>dual.doubt)
 
     cdef int solve(self, Settings settings, Certificate* certificate) except -1 nogil:
         """Solve `top.dual` from its feasible coefficients, and certify the answer."""
@@ -167,8 +173,9 @@ cdef class Decomposition:
         list_crowd(self.top.dual, self.exact.expansion.tiler, CROWD, places)
         self.top.shrink_to(places, CROWD)
         self.top.shrunk.dual.restart()
+        self.is_probing = True
         self.descend(self.top.shrunk, self.exact, 0)
-        self.in_core.pivots = False
+        self.is_probing = self.in_core.pivots = False
         survey = self.top.shrunk.dual.survey()
         if self.top.shrunk.dual.has_diverged(survey, survey.mass):
             self.top.dual.restart()
@@ -209,7 +216,7 @@ cdef class Decomposition:
         cdef double share = log(violation / 2) / log(target / 2)
         if self.thorough and level is self.top:
             share = max(share, 0.9 * level.dual.headway())
-        if self.pulse.progress < share <= 1:
+        if self.pulse.progress < share <= 1 and not self.is_probing:
             self.pulse.progress = share
 
     cdef double target(self, Dual dual, Survey survey, double mass, bint rough) noexcept nogil:

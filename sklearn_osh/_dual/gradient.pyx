@@ -16,7 +16,8 @@ from .problem cimport Dual, Survey, label
 cdef int FEW_SUPPORT_VECTORS = 1024
 # A source's error is usual up to this many times their mean.
 cdef double USUAL_ERROR = 1.25
-# A bulk is made of rough values, which may be 2% too small, or zero in place of up to 2e-22.
+# A bulk is made of rough values, which may be 2% too small. They are also zero in place of up to
+# 2e-22, which UNDERFLOW times any row's error exceeds.
 cdef double BULK_SLACK = 1.05, UNDERFLOW = 1e-12
 
 

@@ -30,4 +30,5 @@ cdef class Pivoting:
     cdef void drop_bounded(self, Dual dual) noexcept nogil
     cdef double curvature_noise(self, Dual dual, int count) noexcept nogil
     cdef Move advance(self, Dual dual, int count) noexcept nogil
+    cdef double along(self, const double* values, int count) noexcept nogil
     cdef void measure_outside(self, Dual dual, int count) noexcept nogil

@@ -148,24 +148,24 @@ cdef class Pivoting:
         """Move the first `count` listed rows along the direction, to its optimum or a bound.
 
         Slope and curvature are measured afresh, so errors in the factor cost steps, not accuracy.
+        Only a large basis is trusted to move as one, while its curvature is far above rounding.
         """
         cdef const int* rows = self.basis.members
         cdef double* direction = self.direction
-        cdef double slope = 0, curvature = 0, step, limit
+        cdef double noise = self.curvature_noise(dual, count), slope, step, limit
+        cdef bint trusted = count > self.basis.n > max(LARGE_BASIS, dual.n // 2)
         cdef Move outcome = FULL
         cdef int k
-        if count > self.basis.n > max(LARGE_BASIS, dual.n // 2):
+        if trusted:
             self.measure_outside(dual, count)
-        else:
+        if not (trusted and self.along(self.change, count) > CLEARLY_INDEPENDENT * noise):
             memset(self.change, 0, padded(dual.n) * sizeof(double))
             add_rows(
                 &loops.double_, self.basis.kernel, self.basis.stride, dual.n, rows, direction,
                 count, self.change, NULL,
             )
-        for k in range(1, count):
-            slope += direction[k] * (dual.gradient[rows[k]] - dual.gradient[rows[0]])
-            curvature += direction[k] * (self.change[rows[k]] - self.change[rows[0]])
-        self.curvature = max(curvature, self.curvature_noise(dual, count))
+        slope = self.along(dual.gradient, count)
+        self.curvature = max(self.along(self.change, count), noise)
         step = slope / self.curvature
         for k in range(count):
             limit = room(dual, rows[k], step * direction[k])
@@ -178,6 +178,15 @@ cdef class Pivoting:
                 move(dual, rows[k], step * direction[k])
         loops.add_scaled(-step, self.change, dual.gradient, dual.n)
         return outcome
+
+    cdef double along(self, const double* values, int count) noexcept nogil:
+        """Return the direction's product with a value for each row. Its entries sum to zero."""
+        cdef const int* rows = self.basis.members
+        cdef double total = 0
+        cdef int k
+        for k in range(1, count):
+            total += self.direction[k] * (values[rows[k]] - values[rows[0]])
+        return total
 
     cdef void measure_outside(self, Dual dual, int count) noexcept nogil:
         """Find the `change` of a driver's direction, trusting that the members' are all equal."""

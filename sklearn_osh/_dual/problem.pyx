@@ -70,10 +70,10 @@ cdef class Dual:
         for at_bounds in range(2):
             for row in range(self.n):
                 if self.coef[row] * excess > 0 and (at_bounds or is_free(self, row)):
-                    change = excess if fabs(excess) < fabs(self.coef[row]) else self.coef[row]
                     # A row stays on its bound rather than mend what is only rounding.
                     if at_bounds and fabs(excess) <= 64 * DBL_EPSILON * largest:
                         return
+                    change = excess if fabs(excess) < fabs(self.coef[row]) else self.coef[row]
                     self.coef[row] -= change
                     excess -= change
 
@@ -190,6 +190,7 @@ cdef class Dual:
         if self.has_diverged(survey, survey.mass):
             status = Status.INSEPARABLE
         return Certificate(
-            intercept, squared_norm, max(0.0, survey.top - survey.bottom),
+            intercept, squared_norm,
+            0 if survey.top <= survey.bottom else survey.top - survey.bottom,  # NaN stays NaN
             self.rounding(survey, survey.mass), gap, steps, <int64_t>status,
         )

@@ -9,7 +9,6 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from copy import copy
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -25,7 +24,6 @@ from sklearn.utils.parallel import Parallel, delayed
 from .._indexing import take_rows
 from .._kernels.gram import with_products
 from .._kernels.points import Points
-from .._lazy import lazy
 from .._progress import progress_bar
 from .._threads import slices, thread_team
 from .classifier import MEGABYTE, OSHClassifier
@@ -65,11 +63,6 @@ class CrossValidation:
     weights: NDArray[np.float64] | None
     n_jobs: int | None
     has_own_scorers: bool
-
-    @lazy
-    def blank(self) -> OSHClassifier:
-        """An unfitted model to copy, which is far quicker than to clone one."""
-        return clone(self.estimator)
 
     def run(self, folds: list[Fold], verbose: bool) -> list[list[Trial]]:
         """Return each fold's trials. They run here, unless a joblib back end has been chosen."""
@@ -127,7 +120,7 @@ class _Walker:
     ) -> None:
         self.search, (self.train, self.test), self.turn = search, fold, turn
         self.points = points and points.take(self.train)
-        self.model, self.shares = copy(search.blank), shares
+        self.model, self.shares = clone(search.estimator), shares
 
     def trials(self, path: list[int]) -> Iterator[Trial]:
         """Yield a trial for each of a path's candidates. Those of one stage share its time."""

@@ -42,6 +42,7 @@ cdef inline bint absorb_image(uint64_t* lanes, const pixel* values, Py_ssize_t s
     cdef bint finite
     while done < whole and absorb_bytes(lanes, values + done):
         done += CHUNK
+    # Bytes always reach the end of the whole chunks, so only floats go on.
     finite = done == whole or own.absorb(values + done, (whole - done) // LANES, lanes)
     if whole == size:
         return finite

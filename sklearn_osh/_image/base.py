@@ -115,7 +115,8 @@ class ImageTransformer(TransformerMixin, BaseEstimator, ABC):
     @all_or_nothing
     def _validate_and_fit(self, X: Any) -> tuple[NDArray, int]:
         images, ndim = self._validate(X, reset=True)
-        for_each_tile(images, lambda _tile: None)
+        if images.dtype != np.uint8:
+            for_each_tile(images, work=lambda _tile: None)  # for the check alone
         self.output_shape_ = self._fit(images)
         return images, ndim
 

@@ -6,5 +6,6 @@ thread asks it for a `Tiler`, loads a few targets as the tile's lanes, and strea
 
 A matrix may also offer a *rough* tiler, which is faster and comes with a bound on its error. With
 `sizes` s and `errors` e, a kernel value is at most s[i] * s[j] in size, and its share of a weighted
-sum is off by at most (e[i] * s[j] + s[i] * e[j]) times its weight.
+sum is off by at most (e[i] * s[j] + s[i] * e[j]) times its weight. For a rough rbf, that bound
+also shrinks with the value: `has_relative_errors`.
 """

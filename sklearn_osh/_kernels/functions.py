@@ -125,8 +125,8 @@ class Operand:
         # A product of n nonzero terms, summed in any order from rounded inputs, is off by at most
         # (n + 2) u |x| |z|; scaling, adding the terms and a change of base cost a few u more.
         # tanh never enlarges an error, exp turns it into a relative one, and a power multiplies the
-        # relative one by its degree. Evaluating the function and summing a tile's rows add the
-        # rest, of which each side carries half.
+        # relative one by its degree. Evaluating the function (5 u for exp) and summing a tile's
+        # rows add the rest, of which each side carries half.
         unit = float(np.finfo(self.points.values.dtype).eps) / 2 * 1.01
         argument = (self.nonzeros + 11) * unit
         rest = (self.tile_shape[2] + 8) * unit / 2

@@ -10,7 +10,7 @@ cdef bint absorb(const real* values, Py_ssize_t n_steps, uint64_t* state) noexce
     for step in range(n_steps):
         for lane in range(HASH_LANES):
             # The sum makes -0.0 into 0.0.
-            word = lanes[lane] ^ magnitude(<double>values[step * HASH_LANES + lane] + 0.0)
+            word = lanes[lane] ^ bits_of(<double>values[step * HASH_LANES + lane] + 0.0)
             # Products carry upwards only, and small integers differ in a double's top bits alone.
             lanes[lane] = (word << 32 | word >> 32) * 0xD6E8FEB86659FD93ULL
     memcpy(state, lanes, sizeof(lanes))

@@ -14,8 +14,8 @@ cdef inline int64_t ordered(double value) noexcept nogil:
     return bits ^ (INT64_MAX if bits < 0 else 0)
 
 
-cdef inline int64_t magnitude(double value) noexcept nogil:
-    """Like `ordered`, but keeps no order among negative values."""
+cdef inline int64_t bits_of(double value) noexcept nogil:
+    """Return the bits as they are, which keep no order among negative values."""
     cdef int64_t bits
     memcpy(&bits, &value, sizeof(bits))
     return bits
@@ -54,8 +54,8 @@ cdef int find_partner(
         slope = top - gradient[row] - no_fall[row]
         curvature = own + diagonal[row] - 2 * kernel_row[row]
         curvature = curvature if curvature > flat else flat
-        steepest = max(steepest, magnitude(slope))
-        best = max(best, tagged(magnitude(slope * fabs(slope) / curvature), row))
+        steepest = max(steepest, bits_of(slope))
+        best = max(best, tagged(bits_of(slope * fabs(slope) / curvature), row))
     memcpy(violation, &steepest, sizeof(steepest))
     return best & (MAX_SEARCH - 1)
 
@@ -64,7 +64,10 @@ cdef Survey survey(
     int n, const double* coef, const double* lower, const double* upper, const double* gradient,
     const double* size,
 ) noexcept nogil:
-    """Find the extremes to the last digit: by blocks, and then among the rows of the best block."""
+    """Find the extremes to the last digit: by blocks, and then among the rows of the best block.
+
+    A NaN lies beyond the infinity of its sign.
+    """
     cdef Survey found = Survey(0, 0, 0, -INFINITY, INFINITY, 0, 0)
     cdef double[BLOCK] alphas
     cdef int64_t top = INT64_MIN, bottom = INT64_MAX, free_size = 0, n_free = 0, high, low, key
@@ -77,7 +80,7 @@ cdef Survey survey(
             rises, falls = -<int64_t>(coef[row] < upper[row]), -<int64_t>(coef[row] > lower[row])
             high = max(high, key & rises | INT64_MIN & ~rises)
             low = min(low, key & falls | INT64_MAX & ~falls)
-            free_size = max(free_size, magnitude(size[row]) & rises & falls)
+            free_size = max(free_size, bits_of(size[row]) & rises & falls)
             n_free -= rises & falls
             alphas[k] = fabs(coef[row])
         risers, fallers = start if high > top else risers, start if low < bottom else fallers

@@ -1,11 +1,15 @@
 """Large pairs: shrinking, the cache and float32 change the route, and never the answer."""
 
+import warnings
+
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import ConvergenceWarning
 
 from sklearn_osh import OSHClassifier
-from tests.optimality import assert_optimal
+from sklearn_osh._pairs import large_pairs
+from tests.optimality import assert_optimal, kkt_violations, pairs
 from tests.problems import blobs
 
 
@@ -72,6 +76,31 @@ def test_a_crowd_of_overlapping_rows_defeats_an_rbf_hard_margin_in_few_steps():
         OSHClassifier(C=np.inf, max_iter=90_000).fit(X, y)
 
 
-def test_a_thin_hard_margin_is_found_although_its_crowd_is_tried_first():
+def test_a_thin_rbf_hard_margin_is_found_and_not_refused():
     X, y = blobs([1500, 1500], spread=1.5, n_features=3)
     assert_optimal(OSHClassifier(C=np.inf, gamma=1).fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("cache_size", [0.001, 1024])
+@pytest.mark.parametrize("n_features", [3, 120])
+def test_a_rough_gradient_lies_within_its_doubt(monkeypatch, cache_size, n_features):
+    X, y = blobs([1500, 1500], n_features, spread=1 / np.sqrt(n_features))
+    X[::500] *= 8  # outliers, whose errors are far above the usual
+    made, make = [], large_pairs.Decomposition
+    monkeypatch.setattr(large_pairs, "Decomposition", lambda *a: made.append(make(*a)) or made[0])
+    model = OSHClassifier(cache_size=cache_size).fit(X, y)
+    (pair,), (gradient, doubt) = pairs(model, X, y), made[0].gradient
+    errors = np.abs(gradient - (pair.signs - pair.sums))
+    assert np.mean(errors > 1e-8) > 0.5  # most rows were never recomputed
+    assert np.all(errors <= doubt + 1e-10)
+
+
+@pytest.mark.parametrize("n_rows", [127, 128, 129, 1025])
+@pytest.mark.parametrize("max_iter", [1, 20, -1])
+def test_the_reported_violation_is_that_of_the_worst_two_rows(n_rows, max_iter):
+    X, y = blobs([n_rows - 60, 60], spread=0.5)
+    X = X.round()  # for ties
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model = OSHClassifier(solver="smo", max_iter=max_iter).fit(X, y)
+    assert_allclose(model.kkt_violation_, kkt_violations(model, X, y), atol=1e-10)

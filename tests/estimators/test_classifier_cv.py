@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import config_context
 from sklearn.exceptions import FitFailedWarning
+from sklearn.gaussian_process.kernels import RBF
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, ShuffleSplit
 from sklearn.pipeline import make_pipeline
@@ -219,3 +220,14 @@ def test_every_model_on_a_long_path_is_optimal(kernel, sizes):
     grid = {"kernel": [kernel], "C": np.logspace(-3, 4, 20)}
     search = OSHClassifierCV(None, grid, cv=[(everyone, everyone)], scoring=violation)
     assert search.fit(X + 30, y).cv_results_["mean_test_score"].max() <= OSHClassifier().tol
+
+
+def test_a_kernel_objects_own_settings_do_not_leak_between_candidates():
+    X, y = blobs([40, 40])
+    grid = [{"C": [1]}, {"kernel__length_scale": [1e-3]}]
+    ours, theirs = (
+        search(OSHClassifier(kernel=RBF()), grid).fit(X, y).cv_results_["mean_test_score"]
+        for search in (OSHClassifierCV, GridSearchCV)
+    )
+    assert_allclose(ours, theirs)
+    assert ours[0] > ours[1]
