@@ -28,6 +28,8 @@ from .problem cimport Dual, Survey, is_free, move, room
 
 # Newton steps in a row that may go to mend rounding in the basis; more would not help.
 cdef int MAX_REFINEMENTS = 3
+# A row that is off by this many roundings is not given up on.
+cdef double FAR_FROM_ROUNDING = 16
 # A free row joins the first basis if its curvature is this many times what rounding could make.
 cdef double CLEARLY_INDEPENDENT = 1e3
 # Past this many members their kernel rows leave the processor's cache, and are slow to read.
@@ -91,9 +93,15 @@ cdef class Pivoting:
                 outcome = self.advance(dual, self.basis.n + 1)
                 must_balance = outcome == STUCK
                 if must_balance:
-                    if refinements or self.basis.n == 1:
+                    if self.basis.n == 1 or refinements and not (
+                        worst > FAR_FROM_ROUNDING * dual.rounding(survey, survey.mass)
+                    ):
                         break
-                    continue
+                    if not refinements:
+                        continue
+                    # The basis is so near singular that it magnifies rounding. Gather another.
+                    while self.basis.n:
+                        self.basis.remove(self.basis.n - 1)
                 if outcome == FULL:
                     self.basis.add(driver, self.curvature)
                 if outcome == FULL or not is_free(dual, driver):

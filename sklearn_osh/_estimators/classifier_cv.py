@@ -160,7 +160,7 @@ class OSHClassifierCV(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEst
             self._choose_best()
         if self.refit:
             start = time.perf_counter()
-            best = clone(search.estimator).set_params(**self.best_params_)
+            best = clone(search.estimator).set_params(**clone(self.best_params_, safe=False))
             best.n_jobs = search.n_jobs
             self.best_estimator_ = best.fit(X, search.y, **weight_argument(best, sample_weight))
             self.refit_time_ = time.perf_counter() - start
@@ -251,7 +251,8 @@ class OSHClassifierCV(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEst
         if self._lists_scorers and self.refit:
             self._check_refit(list(scorers))
         candidates = list(ParameterGrid({} if self.param_grid is None else self.param_grid))
-        if unknown := {name for c in candidates for name in c} - set(estimator.get_params()):
+        names = {name.partition("__")[0] for candidate in candidates for name in candidate}
+        if unknown := names - set(estimator.get_params()):
             raise ValueError(f"param_grid names {sorted(unknown)}, which OSHClassifier lacks.")
         kernels = [candidate.get("kernel", estimator.kernel) for candidate in candidates]
         kernel = next((k for k in kernels if k in FORMULAS), (kernels or [estimator.kernel])[0])

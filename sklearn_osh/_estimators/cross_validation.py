@@ -142,7 +142,7 @@ class _Walker:
 
     def prepare(self, candidate: dict[str, Any]) -> None:
         model, search = self.model, self.search
-        model.set_params(**candidate | self.shares | {"verbose": False})
+        model.set_params(**clone(candidate, safe=False) | self.shares | {"verbose": False})
         # With several optima, or a limit on steps, the answer would depend on the start.
         model.warm_start = model.kernel != "sigmoid" and model.max_iter == -1
         model._check_settings()

@@ -172,3 +172,11 @@ def test_the_interior_point_takes_more_features_than_rows_and_a_lower_rank(form)
     X, y = blobs([40, 40], 6, spread=0.3)
     X = form(X @ np.random.default_rng(0).normal(size=(6, 300)))
     assert_optimal(OSHClassifier(kernel="linear", solver="interior-point").fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pivoting_leaves_a_basis_that_is_nearly_singular(seed):
+    rng = np.random.default_rng(seed)
+    X = np.column_stack([rng.lognormal(10, 1, 1000), rng.normal(50, 20, 1000)])
+    y = np.log(X[:, 0]) + rng.normal(size=1000) > 10
+    assert_optimal(OSHClassifier(C=1e7, solver="lcp").fit(X, y), X, y)

@@ -222,12 +222,16 @@ def test_every_model_on_a_long_path_is_optimal(kernel, sizes):
     assert search.fit(X + 30, y).cv_results_["mean_test_score"].max() <= OSHClassifier().tol
 
 
-def test_a_kernel_objects_own_settings_do_not_leak_between_candidates():
-    X, y = blobs([40, 40])
-    grid = [{"C": [1]}, {"kernel__length_scale": [1e-3]}]
+@pytest.mark.parametrize("in_grid", [False, True])
+def test_a_kernel_objects_own_settings_do_not_leak_between_candidates(in_grid):
+    (X, y), kernel = blobs([40, 40]), RBF()
+    estimator = OSHClassifier(kernel="rbf" if in_grid else kernel)
+    shared = {"kernel": [kernel]} if in_grid else {}
+    grid = [shared | {"C": [1]}, shared | {"kernel__length_scale": [1e-3, 2]}]
     ours, theirs = (
-        search(OSHClassifier(kernel=RBF()), grid).fit(X, y).cv_results_["mean_test_score"]
+        search(estimator, grid).fit(X, y).cv_results_["mean_test_score"]
         for search in (OSHClassifierCV, GridSearchCV)
     )
+    assert kernel.length_scale == 1
     assert_allclose(ours, theirs)
     assert ours[0] > ours[1]
