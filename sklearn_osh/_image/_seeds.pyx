@@ -1,12 +1,14 @@
 """A seed for each image, made from its values, so that batching does not change its fate."""
 
+import threading
+
 import numpy as np
 
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
 from .._simd.dispatch cimport loops
-from .._simd.table cimport HASH_LANES, TileLoops
+from .._simd.table cimport HASH_LANES, TileLoops, bits_of
 from .chance cimport draw_bits, scramble
 from .pixels cimport pixel
 
@@ -18,20 +20,53 @@ cdef enum:
 cdef double ROUNDER = 2.0**52
 
 
-def hash_images(const pixel[:, :, :, ::1] images, uint64_t seed, uint64_t[::1] out):
-    """Write a hash of each image's values, the same in any dtype; return whether all are finite."""
-    cdef Py_ssize_t size = images.shape[1] * images.shape[2] * images.shape[3], image, lane
-    cdef uint64_t[LANES] keys = [draw_bits(&seed) for _ in range(LANES)]
-    cdef uint64_t[LANES] lanes
-    cdef bint finite = True
-    with nogil:
-        for image in range(images.shape[0]):
-            memcpy(lanes, keys, sizeof(lanes))
-            finite &= absorb_image(lanes, &images[image, 0, 0, 0], size)
-            out[image] = 0
-            for lane in range(LANES):
-                out[image] += scramble(lanes[lane])
-    return finite
+cdef class Seeder:
+    """Finds `seeds` from each image's values, in any dtype, and how many equal ones precede it.
+
+    So images are seeded in order. Threads take turns at that, each just before it needs the seeds,
+    and then find their images still in the processor's cache.
+    """
+
+    cdef readonly object seeds
+    cdef object lock
+    cdef uint64_t[LANES] keys
+    cdef uint64_t[::1] hashes
+    # An open-addressed table, at most half full, of the last image that had each hash.
+    cdef Py_ssize_t[::1] last
+    cdef Py_ssize_t n_seeded
+    cdef bint are_finite
+
+    def __init__(self, n_images, uint64_t seed):
+        self.keys = [draw_bits(&seed) for _ in range(LANES)]
+        self.seeds, self.hashes = np.zeros((2, n_images), np.uint64)
+        self.last = np.full(2 << n_images.bit_length(), -1, np.intp)
+        self.lock, self.are_finite = threading.Lock(), True
+
+    def reach(self, const pixel[:, :, :, ::1] images, Py_ssize_t stop):
+        """Seed the images before `stop`, and return whether all those seeded so far are finite."""
+        cdef Py_ssize_t size = images.shape[1] * images.shape[2] * images.shape[3], image, earlier
+        cdef uint64_t[::1] seeds = self.seeds
+        cdef uint64_t[LANES] lanes
+        cdef int lane
+        with self.lock, nogil:
+            for image in range(self.n_seeded, stop):
+                memcpy(lanes, self.keys, sizeof(lanes))
+                self.are_finite &= absorb_image(lanes, &images[image, 0, 0, 0], size)
+                self.hashes[image] = 0
+                for lane in range(LANES):
+                    self.hashes[image] += scramble(lanes[lane])
+                earlier = self.enter(image)
+                seeds[image] = self.hashes[image] if earlier < 0 else scramble(seeds[earlier] + 1)
+                self.n_seeded += 1
+        return self.are_finite
+
+    cdef Py_ssize_t enter(self, Py_ssize_t image) noexcept nogil:
+        """Put an image in the table, and return the equal one that it replaces, or -1."""
+        cdef Py_ssize_t mask = self.last.shape[0] - 1, slot = self.hashes[image] & mask, earlier
+        while self.last[slot] >= 0 and self.hashes[self.last[slot]] != self.hashes[image]:
+            slot = (slot + 1) & mask
+        earlier, self.last[slot] = self.last[slot], image
+        return earlier
 
 
 cdef inline bint absorb_image(uint64_t* lanes, const pixel* values, Py_ssize_t size) noexcept nogil:
@@ -74,27 +109,4 @@ cdef inline bint absorb_bytes(uint64_t* lanes, const pixel* values) noexcept nog
 cdef inline uint64_t strays_from_byte(double value) noexcept nogil:
     """Return zero for an integer from 0 to 255, and other bits for any other value."""
     cdef double rounded = value + ROUNDER
-    return (bits_of(rounded) ^ bits_of(ROUNDER)) >> 8 | bits_of(rounded - ROUNDER - value)
-
-
-cdef inline uint64_t bits_of(double value) noexcept nogil:
-    cdef uint64_t bits
-    memcpy(&bits, &value, sizeof(bits))
-    return bits
-
-
-def separate_repeats(const uint64_t[::1] hashes):
-    """Return seeds that depend on each hash and on how many equal ones precede it."""
-    # An open-addressed table, at most half full, of the last place where each hash was seen.
-    cdef Py_ssize_t n_slots = 2 << int(hashes.shape[0]).bit_length(), image, slot
-    cdef Py_ssize_t[::1] last = np.full(n_slots, -1, np.intp)
-    result = np.empty(hashes.shape[0], np.uint64)
-    cdef uint64_t[::1] seeds = result
-    with nogil:
-        for image in range(hashes.shape[0]):
-            slot = hashes[image] & (n_slots - 1)
-            while last[slot] >= 0 and hashes[last[slot]] != hashes[image]:
-                slot = (slot + 1) & (n_slots - 1)
-            seeds[image] = hashes[image] if last[slot] < 0 else scramble(seeds[last[slot]] + 1)
-            last[slot] = image
-    return result
+    return <uint64_t>(bits_of(rounded) ^ bits_of(ROUNDER)) >> 8 | bits_of(rounded - ROUNDER - value)

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils import check_random_state
 
-from .._threads import slices
 from .._validation import check_option
-from ._seeds import hash_images, separate_repeats
-from .base import TILE_SIZE, ImageTransformer, for_each_tile
+from ._seeds import Seeder
+from .base import ImageTransformer, for_each_tile
 from .shape import Shape
 
 # Takes images, a seed for each, and the array to fill.
@@ -45,30 +44,13 @@ class Corrupter(OneToOneFeatureMixin, ImageTransformer):
         if not self._acts(fitting):
             for_each_tile(images, lambda tile: np.copyto(out[tile], images[tile]))
             return
-        corrupt, hashes = self._corruption(), np.zeros(len(images), np.uint64)
-
-        def hash_tile(tile: slice) -> bool:
-            return hash_images(images[tile], self.seed_, hashes[tile])
-
-        def corrupt_tile(tile: slice) -> None:
-            corrupt(images[tile], hashes[tile], out[tile])
-
-        # An image's seed is its hash, so one pass does both while a tile is in the cache.
-        for_each_tile(images, corrupt_tile, hash_tile if self._is_random() else None)
-        if self._is_random():
-            _redo_repeats(corrupt, images, hashes, out)
+        corrupt, seeder = self._corruption(), Seeder(len(images), self.seed_)
+        for_each_tile(
+            images,
+            lambda tile: corrupt(images[tile], seeder.seeds[tile], out[tile]),
+            (lambda tile: seeder.reach(images, tile.stop)) if self._is_random() else None,
+        )
 
     def _acts(self, fitting: bool) -> bool:
         check_option("when", self.when, ("always", "fit", "predict"))
         return self.when in ("always", "fit" if fitting else "predict")
-
-
-def _redo_repeats(corrupt: Corruption, images: NDArray, hashes: NDArray, out: NDArray) -> None:
-    """Corrupt each image that repeats an earlier one again, with a seed of its own."""
-    seeds = separate_repeats(hashes)
-    repeats = np.flatnonzero(seeds != hashes)
-    for part in slices(len(repeats), TILE_SIZE // images[0].size + 1):
-        rows = repeats[part]
-        again = np.empty((len(rows), *out.shape[1:]), out.dtype)
-        corrupt(images[rows], seeds[rows], again)
-        out[rows] = again

@@ -9,7 +9,7 @@ from libc.string cimport memcpy, memset
 
 from .table cimport (
     HASH_LANES, LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, POLY, RBF, SIGMOID,
-    Formula, Loops, Rows, Survey, TileLoops, columns_of,
+    Formula, Loops, Rows, Survey, TileLoops, bits_of, columns_of,
 )
 
 cdef extern from "cpu.h":

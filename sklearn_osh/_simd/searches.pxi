@@ -9,16 +9,8 @@ cdef enum:
 
 
 cdef inline int64_t ordered(double value) noexcept nogil:
-    cdef int64_t bits
-    memcpy(&bits, &value, sizeof(bits))
+    cdef int64_t bits = bits_of(value)
     return bits ^ (INT64_MAX if bits < 0 else 0)
-
-
-cdef inline int64_t bits_of(double value) noexcept nogil:
-    """Return the bits as they are, which keep no order among negative values."""
-    cdef int64_t bits
-    memcpy(&bits, &value, sizeof(bits))
-    return bits
 
 
 cdef inline int64_t tagged(int64_t key, int64_t row) noexcept nogil:

@@ -4,6 +4,7 @@
 # its width is a multiple of LANE_STEP.
 
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
 
 cdef enum:
     LANE_STEP = 16
@@ -77,6 +78,13 @@ cdef struct Loops:
     int (*list_movers)(
         int, int, const double*, const double*, const double*, const double*, double, double, int*
     ) noexcept nogil
+
+
+cdef inline int64_t bits_of(double value) noexcept nogil:
+    """Return a value's bits as they are, which keep no order among negative values."""
+    cdef int64_t bits
+    memcpy(&bits, &value, sizeof(bits))
+    return bits
 
 
 cdef inline const int* columns_of(const Rows* rows, int row) noexcept nogil:

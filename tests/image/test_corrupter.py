@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from sklearn_osh import NoiseCorrupter, Occluder, ShiftCorrupter
+from sklearn_osh._image import base
 
 IMAGES = np.random.default_rng(0).uniform(0, 255, (20, 7, 9))
 CORRUPTERS = [
@@ -37,6 +38,13 @@ def test_repeats_differ_by_their_count_alone(corrupter):
     repeats = corrupter.fit(IMAGES).transform(IMAGES[[0] * 500])
     assert n_distinct(repeats) == 500
     assert_array_equal(corrupter.transform(IMAGES[[1, 0, 2, 1, 0, 0]])[[1, 4, 5]], repeats[:3])
+
+
+def test_repeats_are_counted_across_tiles_and_threads(corrupter, monkeypatch):
+    images = np.tile(IMAGES, (20, 1, 1))
+    in_one_tile = corrupter.fit_transform(images)
+    monkeypatch.setattr(base, "TILE_SIZE", 3 * images[0].size)
+    assert_array_equal(corrupter.transform(images), in_one_tile)
 
 
 def test_the_seed_decides(corrupter):
