@@ -77,6 +77,7 @@ WORKLOADS = [
     hard("magic, raw", lambda: data.table("magic")),
     other("svmguide1", lambda: data.scaled("svmguide1"), C=2, gamma=2),
     other("magic", lambda: data.scaled("magic"), C=100, gamma=0.5),
+    other("magic", lambda: data.scaled("magic"), C=10_000),
     other("letter", lambda: data.scaled("letter"), C=0.1),
     other("usps, float32", lambda: data.mapped(data.pixels("usps"), np.float32), C=10),
     other("usps, Fortran", lambda: data.mapped(data.pixels("usps"), np.asfortranarray), C=1),

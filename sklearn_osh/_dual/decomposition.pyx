@@ -13,7 +13,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, isfinite, log, sqrt
-from libc.stdint cimport int64_t
+from libc.stdint cimport INT64_MAX, int64_t
 
 from .._kernels.cache cimport RowCache
 from .._kernels.expansion cimport Expansion
@@ -30,6 +30,8 @@ from .working_set cimport WorkingSet
 cdef int ROWS_PER_VIOLATOR = 24, FEWEST_VIOLATORS = 32, MOST_VIOLATORS = 256
 # For each so many rows it takes as many again, as the passes over all rows begin to tell.
 cdef int VERY_MANY_ROWS = 60_000
+# Pivoting takes one for so many free rows, as a wider choice of drivers saves steps.
+cdef int FREE_PER_VIOLATOR = 4
 # Free rows in a working set. With more, its matrix would leave the processor's cache.
 cdef int MAX_FREE = 640
 # A set this many times the size that it needs is chosen afresh, if it is solved by pivoting.
@@ -56,8 +58,10 @@ cdef double NEGLIGIBLE = 1e-6
 cdef int MAX_DESCENTS = 8, MAX_IDLE_ROUNDS = 20
 # A round is idle if the violation is within so many roundings, and above this share of its best.
 cdef double NEAR_ROUNDING = 4, PROGRESS = 0.9
-# Neighbours that are searched for a proof that a hard margin does not exist.
-cdef int CROWD = 1024
+# Neighbours that are searched first for a proof that a hard margin does not exist.
+cdef int FIRST_CROWD = 1024
+# A crowd whose rounding is above this share of its margin is a start for a larger one.
+cdef double THIN_MARGIN = 1e-7
 
 
 @cython.final
@@ -131,7 +135,7 @@ cdef class Decomposition:
                     break
                 status, self.thorough = Status.FINISHED, True
                 if self.top.dual.hard_margin and settings.method == Method.AUTO:
-                    self.probe_crowd()
+                    self.probe_crowds()
                 self.exact.recompute_all(self.top.dual)
             self.exact.verify(self.top.dual, NEGLIGIBLE * settings.tol, settings.exact_margin)
             survey = self.top.dual.survey()
@@ -161,25 +165,36 @@ cdef class Decomposition:
             self.top.dual.restart()
         return status
 
-    cdef int probe_crowd(self) except -1 nogil:
-        """Solve the rows around the heaviest one alone, and adopt their answer if it diverges.
+    cdef int probe_crowds(self) except -1 nogil:
+        """Solve ever more rows around the heaviest one alone, while their margin is very thin.
 
         If some rows have no margin then all have none, and a few show it far sooner.
         """
-        cdef int* places = <int*>self.keepers.reserve(CROWD * sizeof(int))
+        cdef int size = FIRST_CROWD
         cdef Survey survey
-        if self.top.dual.n < 2 * CROWD or self.exact.expansion.tiler.collapses:
-            return 0  # the whole is small, or of low rank, and as quick
-        list_crowd(self.top.dual, self.exact.expansion.tiler, CROWD, places)
-        self.top.shrink_to(places, CROWD)
+        if self.exact.expansion.tiler.collapses:
+            return 0  # the whole is of low rank, and as quick
+        while 2 * size <= self.top.dual.n:
+            self.solve_crowd(size)
+            survey = self.top.shrunk.dual.survey()
+            if self.top.shrunk.dual.rounding(survey, survey.mass) < THIN_MARGIN:
+                self.in_core.pivots = False
+                break
+            self.top.dual.restart()
+            self.exact.collect_moves(self.top.shrunk.dual, self.top.dual)
+            if self.top.shrunk.dual.has_diverged(survey, survey.mass):
+                break
+            size *= 2
+        return 0
+
+    cdef int solve_crowd(self, int size) except -1 nogil:
+        cdef int* places = <int*>self.keepers.reserve(size * sizeof(int))
+        list_crowd(self.top.dual, self.exact.expansion.tiler, size, places)
+        self.top.shrink_to(places, size)
         self.top.shrunk.dual.restart()
         self.is_probing = True
         self.descend(self.top.shrunk, self.exact, 0)
-        self.is_probing = self.in_core.pivots = False
-        survey = self.top.shrunk.dual.survey()
-        if self.top.shrunk.dual.has_diverged(survey, survey.mass):
-            self.top.dual.restart()
-            self.exact.collect_moves(self.top.shrunk.dual, self.top.dual)
+        self.is_probing = False
         return 0
 
     cdef int descend(self, Level level, Gradient gradient, double outer_mass) except -1 nogil:
@@ -248,22 +263,35 @@ cdef class Decomposition:
         level.shrink_to(keepers, count)
         return True
 
+    cdef int count_violators(self, int n, int n_free) noexcept nogil:
+        """Return how many a round takes in, from `n` rows."""
+        cdef int count = max(n // ROWS_PER_VIOLATOR, FEWEST_VIOLATORS)
+        if self.thorough or count > MOST_VIOLATORS:
+            count = MOST_VIOLATORS * min(1 + n // VERY_MANY_ROWS, 4)
+        if self.in_core.pivots:
+            return max(count, min(n_free // FREE_PER_VIOLATOR, self.most_free - n_free))
+        return count
+
     cdef int play_round(
         self, Dual dual, Survey survey, double target, Gradient gradient, bint cached
     ) except -1 nogil:
-        cdef int n_violators = max(dual.n // ROWS_PER_VIOLATOR, FEWEST_VIOLATORS), status
-        if self.thorough or n_violators > MOST_VIOLATORS:
-            n_violators = MOST_VIOLATORS * min(1 + dual.n // VERY_MANY_ROWS, 4)
-        # Rows that are no longer free stay in the set, and slow each of pivoting's steps.
-        if self.in_core.pivots and self.working_set.n > STALE * (survey.n_free + n_violators):
-            self.working_set.reset(dual.n)
+        cdef int n_violators = self.count_violators(dual.n, survey.n_free), status
+        cdef double aim = max(0.9 * target, ROUND_GAIN * (survey.top - survey.bottom))
+        cdef int64_t max_pivots = INT64_MAX
+        if self.in_core.pivots:
+            # Rows that are no longer free stay in the set, and slow each step.
+            if self.working_set.n > STALE * (survey.n_free + n_violators):
+                self.working_set.reset(dual.n)
+            # Costly steps go to the better half of the violators alone.
+            if survey.n_free > MAX_FREE:
+                aim, max_pivots = 0.9 * target, n_violators // 2
         self.working_set.renew(
             dual, survey, n_violators, self.most_free if self.thorough else MAX_FREE,
             gradient.expansion.tiler,
         )
         status = self.in_core.improve(
-            self.working_set.dual, self.working_set.matrix, self.working_set.stride,
-            max(0.9 * target, ROUND_GAIN * (survey.top - survey.bottom)), not self.thorough,
+            self.working_set.dual, self.working_set.matrix, self.working_set.stride, aim,
+            not self.thorough, max_pivots,
         )
         cached &= self.working_set.n <= self.cache.capacity
         gradient.update(self.working_set.dual, dual, cached)

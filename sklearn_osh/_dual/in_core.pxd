@@ -19,10 +19,11 @@ cdef class InCore:
     cdef void begin(self, Settings settings, int n) noexcept nogil
     cdef int improve(
         self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
-        bint stop_on_stall,
+        bint stop_on_stall, int64_t max_pivots,
     ) except -1 nogil
     cdef int pivot(
-        self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance
+        self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
+        int64_t max_pivots,
     ) except -1 nogil
     cdef int solve(
         self, Dual dual, const double* kernel, Py_ssize_t stride, Certificate* certificate

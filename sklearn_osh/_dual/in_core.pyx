@@ -5,7 +5,7 @@ whatever the conditioning. So SMO runs until it has spent what pivoting would, t
 """
 
 cimport cython
-from libc.stdint cimport int64_t
+from libc.stdint cimport INT64_MAX, int64_t
 
 from .._nogil cimport Buffer, Pulse
 from .._simd.dispatch cimport loops
@@ -46,9 +46,9 @@ cdef class InCore:
 
     cdef int improve(
         self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
-        bint stop_on_stall,
+        bint stop_on_stall, int64_t max_pivots,
     ) except -1 nogil:
-        """Bring the violation within `tolerance`, or to rounding; return a `Status`."""
+        """Work towards `tolerance`, until rounding or `max_pivots` stops it; return a `Status`."""
         cdef int64_t stint = min(STINT * dual.n, <int64_t>(STINT_CYCLES / smo_cycles(dual.n, 1)))
         # A stall is judged on this call alone; a change of method, on all of the pair's steps.
         cdef int64_t taken, first = self.steps if stop_on_stall else 0
@@ -71,14 +71,20 @@ cdef class InCore:
                 if stop_on_stall:
                     return Status.STALLED
                 self.pivots = self.settings.method == Method.AUTO
-        return self.pivot(dual, kernel, stride, tolerance)
+        return self.pivot(dual, kernel, stride, tolerance, max_pivots)
 
     cdef int pivot(
-        self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance
+        self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
+        int64_t max_pivots,
     ) except -1 nogil:
         # A cap far above any need, which turns a fight with rounding into a fresh start.
-        cdef int64_t allowed = min(1000 + 100 * <int64_t>dual.n, self.max_steps - self.steps)
-        self.steps += self.pivoting.run(dual, kernel, stride, tolerance, allowed)
+        cdef int64_t cap = 1000 + 100 * <int64_t>dual.n
+        cdef int64_t taken = self.pivoting.run(
+            dual, kernel, stride, tolerance, min(cap, max_pivots, self.max_steps - self.steps)
+        )
+        self.steps += taken
+        if taken == cap:
+            self.pivoting.basis.clear()
         return Status.OUT_OF_STEPS if self.steps >= self.max_steps else Status.FINISHED
 
     cdef int solve(
@@ -100,10 +106,10 @@ cdef class InCore:
                 break
             status = <Status>self.improve(
                 dual, kernel, stride, 0 if self.pivots else 0.999 * target,
-                self.settings.stop_on_stall,
+                self.settings.stop_on_stall, INT64_MAX,
             )
             if self.settings.polish and self.max_steps - self.steps > STINT * dual.n:
-                self.pivot(dual, kernel, stride, 0)
+                self.pivot(dual, kernel, stride, 0, INT64_MAX)
             dual.make_feasible()
             self.refresh(dual, kernel, stride)
         certificate[0] = dual.certify(status, self.steps)

@@ -5,8 +5,9 @@ its coefficient is on a bound, or its slack, gradient - b, is zero. The rows of 
 the basis. A row that breaks its condition becomes the *driver*: its coefficient moves, and the
 basis moves with it so as to keep its own slacks at zero. Either the driver's slack reaches zero and
 it enters the basis, or a coefficient reaches a bound and is pivoted out (the principal pivoting of
-Dantzig, and of van de Panne and Whinston). It starts from any feasible point, and keeps the basis
-of its last run where it can, as from one working set to the next.
+Dantzig, and of van de Panne and Whinston). The driver is the row that promises the largest gain,
+which takes far fewer steps than the largest slack would. It starts from any feasible point, and
+keeps the basis of its last run where it can, as from one working set to the next.
 
 A driver that depends on the basis (a duplicate, or any row once the kernel's rank is used up) has
 no curvature, so it can only be stopped by a bound: the basis never becomes singular. Members lie
@@ -16,7 +17,7 @@ that nothing stops proves that the classes cannot be separated.
 
 cimport cython
 from libc.float cimport DBL_EPSILON, DBL_MIN
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t
 from libc.string cimport memset
 
@@ -32,6 +33,8 @@ cdef int MAX_REFINEMENTS = 3
 cdef double FAR_FROM_ROUNDING = 16
 # A free row joins the first basis if its curvature is this many times what rounding could make.
 cdef double CLEARLY_INDEPENDENT = 1e3
+# Heights below this share of a row's own kernel value are mostly rounding, and count as equal.
+cdef double LEAST_HEIGHT = 1e-13
 # Past this many members their kernel rows leave the processor's cache, and are slow to read.
 cdef int LARGE_BASIS = 300
 
@@ -47,20 +50,28 @@ cdef inline double infeasibility(
     return fabs(slack) * (room(dual, row, slack) > 0) - max(0.49 * tolerance, rounding)
 
 
+cdef inline double promise(Dual dual, int row, int reference, double height) noexcept nogil:
+    """Return what the objective would gain by a driver, if no member reached a bound."""
+    cdef double slack = dual.gradient[row] - dual.gradient[reference]
+    cdef double curvature = max(height, LEAST_HEIGHT * dual.size[row] ** 2, DBL_MIN)
+    cdef double step = min(fabs(slack) / curvature, room(dual, row, slack))
+    return step * (fabs(slack) - step * curvature / 2)
+
+
 @cython.final
 cdef class Pivoting:
     def __init__(self, Pulse pulse):
-        self.basis, self.memory, self.pulse = Basis(), Buffer(), pulse
+        self.basis, self.memory, self.pulse = Basis(pulse), Buffer(), pulse
 
     cdef int64_t run(
         self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
         int64_t max_steps,
     ) except -1 nogil:
         """Pivot until the violation is within `tolerance` or rounding; return the steps taken."""
-        cdef int driver = -1, refinements = 0, row, worst_row, reference
-        cdef double worst, imbalance, excess
+        cdef int driver = -1, refinements = 0
         cdef int64_t steps = 0
-        cdef Survey survey = dual.survey()
+        cdef Survey survey
+        cdef Prices prices
         cdef Move outcome
         # Unequal gradients in the basis can turn a driver against its own bound.
         cdef bint must_balance = True
@@ -68,80 +79,94 @@ cdef class Pivoting:
         while steps < max_steps:
             survey = dual.survey()
             if not survey.top - survey.bottom > tolerance or dual.has_diverged(survey, survey.mass):
-                break
+                return steps
             if self.basis.n == 0:
-                self.basis.add(survey.riser, 0)
+                self.basis.begin_with(survey.riser)
                 driver = survey.faller
-            reference, worst, worst_row, imbalance = self.basis.members[0], 0, -1, 0
-            for row in range(dual.n):
-                excess = infeasibility(dual, row, reference, survey.mass, tolerance)
-                if self.basis.contains[row]:
-                    imbalance = max(imbalance, excess)
-                elif excess > worst:
-                    worst, worst_row = excess, row
-            if driver < 0 or not infeasibility(dual, driver, reference, survey.mass, tolerance) > 0:
-                driver = worst_row
-
+            prices = self.price(dual, driver, survey.mass, tolerance)
+            driver = prices.driver
             if self.basis.n > 1 and refinements < MAX_REFINEMENTS and (
-                must_balance or imbalance > worst / 16
+                must_balance or prices.imbalance > prices.worst / 16
             ):
                 self.basis.balance(dual.gradient, self.direction)
                 must_balance = self.advance(dual, self.basis.n) == BLOCKED
                 refinements += not must_balance
-            elif driver >= 0:
-                self.basis.offset(driver, self.direction)
-                outcome = self.advance(dual, self.basis.n + 1)
-                must_balance = outcome == STUCK
-                if must_balance:
-                    if self.basis.n == 1 or refinements and not (
-                        worst > FAR_FROM_ROUNDING * dual.rounding(survey, survey.mass)
-                    ):
-                        break
-                    if not refinements:
-                        continue
-                    # The basis is so near singular that it magnifies rounding. Gather another.
-                    while self.basis.n:
-                        self.basis.remove(self.basis.n - 1)
-                if outcome == FULL:
-                    self.basis.add(driver, self.curvature)
+            elif driver < 0:
+                break
+            elif (outcome := self.drive(dual, driver)) != STUCK:
                 if outcome == FULL or not is_free(dual, driver):
                     driver = -1
-                refinements = 0
+                must_balance, refinements = False, 0
+            elif self.basis.n > 1 and not refinements:
+                must_balance = True
+            elif self.basis.n > 1 and (
+                prices.worst > FAR_FROM_ROUNDING * dual.rounding(survey, survey.mass)
+            ):
+                # The basis is so near singular that it magnifies rounding. Gather another.
+                self.basis.clear()
+                must_balance, refinements = True, 0
             else:
                 break
             self.drop_bounded(dual)
             steps += 1
             self.pulse.spend((self.basis.n + 20.0) * dual.n)
-        # A run that ends short of the tolerance is fighting rounding, which a new factor eases.
-        if not survey.top - survey.bottom <= tolerance:
-            self.basis.clear()
+        else:
+            return steps
+        # Rounding has stopped it short, which a new factor eases.
+        self.basis.clear()
         return steps
+
+    cdef Prices price(self, Dual dual, int driver, double mass, double tolerance) noexcept nogil:
+        """Keep a driver that still breaks its condition, or choose the one that promises most."""
+        cdef Prices prices = Prices(-1, 0, 0)
+        cdef int reference = self.basis.order[0], place, row
+        cdef double excess, gain, best = -1
+        for place in range(1, dual.n):
+            row = self.basis.order[place]
+            excess = infeasibility(dual, row, reference, mass, tolerance)
+            if place < self.basis.n:
+                prices.imbalance = max(prices.imbalance, excess)
+            elif excess > 0:
+                prices.worst = max(prices.worst, excess)
+                gain = INFINITY if row == driver else promise(
+                    dual, row, reference, self.basis.heights[place]
+                )
+                if gain > best:
+                    best, prices.driver = gain, row
+        return prices
+
+    cdef Move drive(self, Dual dual, int driver) noexcept nogil:
+        """Move a driver as far as it can go, and admit it if its slack has reached zero."""
+        self.basis.offset(driver, self.direction)
+        cdef Move outcome = self.advance(dual, self.basis.n + 1)
+        if outcome == FULL:
+            self.basis.add(self.curvature)
+        return outcome
 
     cdef int start(self, Dual dual, const double* kernel, Py_ssize_t stride) except -1 nogil:
         """Bring the free rows that are independent into the basis. The others will be drivers."""
         cdef double curvature
         cdef int row
-        self.change = <double*>self.memory.reserve((3 * padded(dual.n) + 1) * sizeof(double))
-        self.spread = self.change + padded(dual.n)
-        self.direction = self.spread + padded(dual.n)
+        self.change = <double*>self.memory.reserve(2 * padded(dual.n) * sizeof(double))
+        self.direction = self.change + padded(dual.n)
         self.basis.attach(dual, kernel, stride)
         self.drop_bounded(dual)
         for row in range(dual.n):
-            if self.basis.contains[row] or not is_free(dual, row):
+            if self.basis.places[row] < self.basis.n or not is_free(dual, row):
                 continue
             if self.basis.n == 0:
-                self.basis.add(row, 0)
+                self.basis.begin_with(row)
                 continue
             curvature = self.basis.offset(row, self.direction)
             if curvature > CLEARLY_INDEPENDENT * self.curvature_noise(dual, self.basis.n + 1):
-                self.basis.add(row, curvature)
-            self.pulse.spend(<double>self.basis.n * self.basis.n)
+                self.basis.add(curvature)
+            self.pulse.spend(<double>self.basis.n * dual.n)
         return 0
 
     cdef void drop_bounded(self, Dual dual) noexcept nogil:
         cdef int k
         for k in range(self.basis.n - 1, -1, -1):
-            if not is_free(dual, self.basis.members[k]):
+            if not is_free(dual, self.basis.order[k]):
                 self.basis.remove(k)
 
     cdef double curvature_noise(self, Dual dual, int count) noexcept nogil:
@@ -149,7 +174,7 @@ cdef class Pivoting:
         cdef double squares = 0
         cdef int k
         for k in range(count):
-            squares += (self.direction[k] * dual.size[self.basis.members[k]]) ** 2
+            squares += (self.direction[k] * dual.size[self.basis.order[k]]) ** 2
         return DBL_EPSILON * squares + DBL_MIN
 
     cdef Move advance(self, Dual dual, int count) noexcept nogil:
@@ -158,14 +183,14 @@ cdef class Pivoting:
         Slope and curvature are measured afresh, so errors in the factor cost steps, not accuracy.
         Only a large basis is trusted to move as one, while its curvature is far above rounding.
         """
-        cdef const int* rows = self.basis.members
+        cdef const int* rows = self.basis.order
         cdef double* direction = self.direction
         cdef double noise = self.curvature_noise(dual, count), slope, step, limit
-        cdef bint trusted = count > self.basis.n > max(LARGE_BASIS, dual.n // 2)
+        cdef bint trusted = count > self.basis.n > LARGE_BASIS
         cdef Move outcome = FULL
         cdef int k
         if trusted:
-            self.measure_outside(dual, count)
+            self.infer_change(dual)
         if not (trusted and self.along(self.change, count) > CLEARLY_INDEPENDENT * noise):
             memset(self.change, 0, padded(dual.n) * sizeof(double))
             add_rows(
@@ -189,24 +214,20 @@ cdef class Pivoting:
 
     cdef double along(self, const double* values, int count) noexcept nogil:
         """Return the direction's product with a value for each row. Its entries sum to zero."""
-        cdef const int* rows = self.basis.members
+        cdef const int* rows = self.basis.order
         cdef double total = 0
         cdef int k
         for k in range(1, count):
             total += self.direction[k] * (values[rows[k]] - values[rows[0]])
         return total
 
-    cdef void measure_outside(self, Dual dual, int count) noexcept nogil:
-        """Find the `change` of a driver's direction, trusting that the members' are all equal."""
-        cdef const int* members = self.basis.members
-        cdef int k, row
-        memset(self.spread, 0, dual.n * sizeof(double))
-        for k in range(count):
-            self.spread[members[k]] = self.direction[k]
-        for row in range(dual.n):
-            if row == members[0] or not self.basis.contains[row]:
-                self.change[row] = loops.dot(
-                    self.basis.kernel + row * self.basis.stride, self.spread, dual.n
-                )
-        for k in range(1, self.basis.n):
-            self.change[members[k]] = self.change[members[0]]
+    cdef void infer_change(self, Dual dual) noexcept nogil:
+        """Find the `change` of a driver's direction from the factor, without the kernel's rows."""
+        cdef const int* order = self.basis.order
+        cdef const double* base = self.basis.kernel + order[0] * self.basis.stride
+        cdef double common = self.along(base, self.basis.n + 1)
+        cdef int place
+        for place in range(self.basis.n):
+            self.change[order[place]] = common
+        for place in range(self.basis.n, dual.n):
+            self.change[order[place]] = common + self.basis.overlaps[place]

@@ -58,6 +58,10 @@ cdef double squared_distance(const Rows* first, int i, const Rows* second, int j
     cdef const int* z_columns = columns_of(second, j)
     cdef int p = 0, q = 0, x_column, z_column
     cdef double total = 0, difference
+    if first.dense and second.dense:
+        for p in range(first.n_features):
+            total += (x[p] - z[p]) * (x[p] - z[p])
+        return total
     while p < first.lengths[i] or q < second.lengths[j]:
         x_column = x_columns[p] if p < first.lengths[i] else INT_MAX
         z_column = z_columns[q] if q < second.lengths[j] else INT_MAX

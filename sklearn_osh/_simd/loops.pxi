@@ -8,7 +8,7 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from .table cimport (
-    HASH_LANES, LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, POLY, RBF, SIGMOID,
+    HASH_LANES, LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, POLY, RBF, SIGMOID, STREAMS,
     Formula, Loops, Rows, Survey, TileLoops, bits_of, columns_of,
 )
 
@@ -47,6 +47,7 @@ cdef Loops loops
 loops.single = tile_loops(<float>0)
 loops.double_ = tile_loops(<double>0)
 loops.dot = dot
+loops.dot_rows = dot_rows
 loops.add_scaled = add_scaled
 loops.moments = moments
 loops.step_and_find_riser = step_and_find_riser

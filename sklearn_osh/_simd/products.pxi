@@ -201,6 +201,23 @@ cdef double dot(const double* x, const double* y, Py_ssize_t count) noexcept nog
     return total(partials) + rest
 
 
+cdef void dot_rows(
+    const double* rows, Py_ssize_t stride, const double* y, Py_ssize_t count, double* out
+) noexcept nogil:
+    """Write the products of STREAMS rows with `y`. Memory serves them twice as fast together."""
+    cdef double[STREAMS][8] partials
+    cdef Py_ssize_t block, k, r, whole = count // 8
+    memset(partials, 0, sizeof(partials))
+    for block in range(whole):
+        for r in range(STREAMS):
+            for k in range(8):
+                partials[r][k] += rows[r * stride + block * 8 + k] * y[block * 8 + k]
+    for r in range(STREAMS):
+        out[r] = dot(rows + r * stride + whole * 8, y + whole * 8, count % 8)
+        for k in range(8):
+            out[r] += partials[r][k]
+
+
 cdef void add_scaled(double factor, const double* x, double* y, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t k
     for k in range(count):

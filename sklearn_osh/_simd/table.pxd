@@ -10,6 +10,7 @@ cdef enum:
     LANE_STEP = 16
     MAX_LANES = 256
     HASH_LANES = 8
+    STREAMS = 8
     # A search packs the row's number into the low bits of its value; see searches.pxi.
     INDEX_BITS = 14
     MAX_SEARCH = 1 << INDEX_BITS
@@ -64,6 +65,7 @@ cdef struct Loops:
     TileLoops single
     TileLoops double_
     double (*dot)(const double*, const double*, Py_ssize_t) noexcept nogil
+    void (*dot_rows)(const double*, Py_ssize_t, const double*, Py_ssize_t, double*) noexcept nogil
     void (*add_scaled)(double, const double*, double*, Py_ssize_t) noexcept nogil
     void (*moments)(const double*, int, int, double*) noexcept nogil
     int (*step_and_find_riser)(

@@ -70,10 +70,18 @@ def test_hundreds_of_rows_on_a_thin_margin_are_solved_alike_on_any_number_of_thr
     assert_array_equal(many.dual_coef_, one.dual_coef_)
 
 
-def test_a_crowd_of_overlapping_rows_defeats_an_rbf_hard_margin_in_few_steps():
-    X, y = blobs([10_000, 10_000], spread=0.7)
+def test_a_thousand_rows_on_a_thin_margin_are_solved_a_few_pivots_a_round():
+    X, y = blobs([1100, 1100], n_features=6, spread=0.3)
+    model = OSHClassifier(C=1e7).fit(X, y)
+    assert len(model.hyperplane(0, 1).margin_vectors) > 900
+    assert_optimal(model, X, y)
+
+
+@pytest.mark.parametrize(("n_rows", "max_iter"), [(10_000, 90_000), (2500, 35_000)])
+def test_crowds_of_overlapping_rows_defeat_an_rbf_hard_margin_in_few_steps(n_rows, max_iter):
+    X, y = blobs([n_rows, n_rows], spread=0.7)
     with pytest.raises(ValueError, match="cannot be separated"):
-        OSHClassifier(C=np.inf, max_iter=90_000).fit(X, y)
+        OSHClassifier(C=np.inf, max_iter=max_iter).fit(X, y)
 
 
 def test_a_thin_rbf_hard_margin_is_found_and_not_refused():

@@ -180,3 +180,10 @@ def test_pivoting_leaves_a_basis_that_is_nearly_singular(seed):
     X = np.column_stack([rng.lognormal(10, 1, 1000), rng.normal(50, 20, 1000)])
     y = np.log(X[:, 0]) + rng.normal(size=1000) > 10
     assert_optimal(OSHClassifier(C=1e7, solver="lcp").fit(X, y), X, y)
+
+
+def test_pivoting_takes_few_steps_for_each_row_on_a_thin_margin():
+    X, y = blobs([500, 500], spread=0.3)
+    model = OSHClassifier(C=np.inf, solver="lcp").fit(X, y)
+    assert 400 < len(model.support_) <= model.n_iter_[0] < 3 * len(model.support_)
+    assert_optimal(model, X, y)
