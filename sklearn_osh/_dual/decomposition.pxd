@@ -42,9 +42,9 @@ cdef class Decomposition:
     cdef int descend(self, Level level, Gradient gradient, double outer_mass) except -1 nogil
     cdef void report(self, Level level, double violation, double target) noexcept nogil
     cdef double target(self, Dual dual, Survey survey, double mass, bint rough) noexcept nogil
-    cdef bint enter(self, Dual dual, Tiler tiler) except -1 nogil
+    cdef int enter(self, Dual dual, Tiler tiler) except -1 nogil
     cdef bint shrink(self, Level level, Survey survey) except -1 nogil
     cdef int count_violators(self, int n, int n_free) noexcept nogil
     cdef int play_round(
-        self, Dual dual, Survey survey, double target, Gradient gradient, bint cached
+        self, Dual dual, Survey survey, double target, Gradient gradient
     ) except -1 nogil

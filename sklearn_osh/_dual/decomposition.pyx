@@ -199,10 +199,10 @@ cdef class Decomposition:
 
     cdef int descend(self, Level level, Gradient gradient, double outer_mass) except -1 nogil:
         """Bring a level's violation to its target, and return a `Status`."""
-        cdef bint cached = self.enter(level.dual, gradient.expansion.tiler)
         cdef double violation, target, mass, best = INFINITY
         cdef int status = Status.FINISHED, idle_rounds = 0
         cdef Survey survey
+        self.enter(level.dual, gradient.expansion.tiler)
         while status == Status.FINISHED and idle_rounds < MAX_IDLE_ROUNDS:
             survey = level.dual.survey()
             violation, mass = survey.top - survey.bottom, outer_mass + survey.mass
@@ -215,14 +215,14 @@ cdef class Decomposition:
             elif violation < NEAR_ROUNDING * level.dual.rounding(survey, mass):
                 idle_rounds += 1
             # Shrinking would throw away a cache that is serving well.
-            if (not cached or self.cache.overflowed) and self.shrink(level, survey):
+            if (not self.cache.capacity or self.cache.overflowed) and self.shrink(level, survey):
                 mass -= level.shrunk.dual.survey().mass
                 status = self.descend(level.shrunk, gradient, mass)
                 gradient.rejoin(level.shrunk.dual, level.dual)
-                cached = self.enter(level.dual, gradient.expansion.tiler)
+                self.enter(level.dual, gradient.expansion.tiler)
                 idle_rounds += gradient.n_sources == 0
             else:
-                status = self.play_round(level.dual, survey, target, gradient, cached)
+                status = self.play_round(level.dual, survey, target, gradient)
                 idle_rounds += gradient.n_sources == 0
         return status
 
@@ -239,15 +239,14 @@ cdef class Decomposition:
             return max(ROUGH_AIM * self.tol, ROUGH_NOISE * dual.rounding(survey, mass))
         return dual.target(survey, mass, self.tol)
 
-    cdef bint enter(self, Dual dual, Tiler tiler) except -1 nogil:
-        """Turn the working set and the cache to a level; return whether the cache is to be used."""
+    cdef int enter(self, Dual dual, Tiler tiler) except -1 nogil:
+        """Turn the working set and the cache to a level. A cache that would not pay is closed."""
+        cdef bint pays = (
+            not tiler.collapses and (tiler.cost >= WORTH_STORING or dual.n <= self.short_row)
+            and self.cache.holds(MAX_FREE + MOST_VIOLATORS, dual.n, tiler.loops.itemsize)
+        )
         self.working_set.reset(dual.n)
-        if tiler.collapses or (tiler.cost < WORTH_STORING and dual.n > self.short_row):
-            return False
-        if not self.cache.holds(MAX_FREE + MOST_VIOLATORS, dual.n, tiler.loops.itemsize):
-            return False
-        self.cache.reset(dual.n, tiler.loops.itemsize)
-        return True
+        return self.cache.reset(dual.n if pays else 0, tiler.loops.itemsize)
 
     cdef bint shrink(self, Level level, Survey survey) except -1 nogil:
         """Fill `level.shrunk` with the rows that may yet move, if they are at most half."""
@@ -273,7 +272,7 @@ cdef class Decomposition:
         return count
 
     cdef int play_round(
-        self, Dual dual, Survey survey, double target, Gradient gradient, bint cached
+        self, Dual dual, Survey survey, double target, Gradient gradient
     ) except -1 nogil:
         cdef int n_violators = self.count_violators(dual.n, survey.n_free), status
         cdef double aim = max(0.9 * target, ROUND_GAIN * (survey.top - survey.bottom))
@@ -287,14 +286,13 @@ cdef class Decomposition:
                 aim, max_pivots = 0.9 * target, n_violators // 2
         self.working_set.renew(
             dual, survey, n_violators, self.most_free if self.thorough else MAX_FREE,
-            gradient.expansion.tiler,
+            gradient.expansion.tiler, self.cache,
         )
         status = self.in_core.improve(
             self.working_set.dual, self.working_set.matrix, self.working_set.stride, aim,
             not self.thorough, max_pivots,
         )
-        cached &= self.working_set.n <= self.cache.capacity
-        gradient.update(self.working_set.dual, dual, cached)
+        gradient.update(self.working_set.dual, dual, self.working_set.n <= self.cache.capacity)
         if status == Status.FINISHED and not self.thorough:
             return Status.STALLED if self.in_core.steps > self.patience else status
         return status

@@ -1,5 +1,6 @@
 cimport cython
 
+from .._kernels.cache cimport RowCache
 from .._kernels.tiler cimport Tiler
 from .._nogil cimport Buffer
 from .problem cimport Dual, Survey
@@ -27,11 +28,12 @@ cdef class WorkingSet:
 
     cdef int reset(self, int n_rows) except -1 nogil
     cdef int renew(
-        self, Dual whole, Survey survey, int n_violators, int max_free, Tiler tiler
+        self, Dual whole, Survey survey, int n_violators, int max_free, Tiler tiler, RowCache cache
     ) except -1 nogil
     cdef void keep_free_rows(self, Dual whole, int wanted) noexcept nogil
     cdef int choose_violators(self, Dual whole, Survey survey, int wanted) except -1 nogil
     cdef void choose(self, int place) noexcept nogil
     cdef void seat_fresh_rows(self) noexcept nogil
     cdef int widen(self, int n_filled) except -1 nogil
-    cdef int fill_matrix(self, Tiler tiler) except -1 nogil
+    cdef int fill_matrix(self, Tiler tiler, RowCache cache) except -1 nogil
+    cdef void seat_block(self, const double* block, const int* seats, int count) noexcept nogil

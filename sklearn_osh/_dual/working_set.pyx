@@ -7,6 +7,7 @@ violate the KKT conditions. A row keeps its slot while it stays, so only newcome
 cimport cython
 from libc.string cimport memcpy, memset
 
+from .._kernels.cache cimport RowCache
 from .._kernels.tiler cimport Tiler
 from .._nogil cimport Buffer
 from .._simd.table cimport LANE_STEP, padded
@@ -14,6 +15,8 @@ from .problem cimport Dual, Survey, is_free
 
 # Newcomers whose kernel rows are computed together, and then mirrored while still in cache.
 cdef int FRESH_AT_ONCE = 128
+# Picking a value out of a stored row pays if computing it takes this many cycles.
+cdef double WORTH_FETCHING = 8
 
 cdef enum:
     # Rows that a vector pass compares with the weakest violators so far.
@@ -50,7 +53,7 @@ cdef class WorkingSet:
         return 0
 
     cdef int renew(
-        self, Dual whole, Survey survey, int n_violators, int max_free, Tiler tiler
+        self, Dual whole, Survey survey, int n_violators, int max_free, Tiler tiler, RowCache cache
     ) except -1 nogil:
         """Choose this round's rows; make `dual` their problem and `matrix` their kernel."""
         cdef int slot, n_filled = self.n
@@ -63,7 +66,7 @@ cdef class WorkingSet:
         self.dual.take(whole, self.places, self.n)
         if padded(self.n) > self.stride:
             self.widen(n_filled)
-        return self.fill_matrix(tiler)
+        return self.fill_matrix(tiler, cache)
 
     cdef void keep_free_rows(self, Dual whole, int wanted) noexcept nogil:
         """Choose `wanted` free rows: the latest members first, and then outsiders."""
@@ -138,24 +141,41 @@ cdef class WorkingSet:
         self.stride = stride
         return 0
 
-    cdef int fill_matrix(self, Tiler tiler) except -1 nogil:
-        """Compute the newcomers' rows, and mirror them into their columns."""
+    cdef int fill_matrix(self, Tiler tiler, RowCache cache) except -1 nogil:
+        """Give the newcomers their kernel values: from the cache if they are costly and held."""
         cdef double* block = <double*>self.block_memory.reserve(FRESH_AT_ONCE * self.stride * 8)
-        cdef int* seats
-        cdef double* row
-        cdef int top = 0, height, k, slot
+        cdef bint fetches = cache.capacity and tiler.cost >= WORTH_FETCHING
+        cdef int top = 0, n_missing = 0, height, k, place
         for k in range(self.n_fresh):
-            self.fresh[k] = self.slots[self.fresh[k]]
-            self.fresh_rows[k] = self.dual.rows[self.fresh[k]]
+            place, self.fresh[k] = self.fresh[k], self.slots[self.fresh[k]]
+            if not fetches or cache.slots[place] < 0:
+                self.fresh[k], self.fresh[n_missing] = self.fresh[n_missing], self.fresh[k]
+                self.fresh_rows[n_missing] = self.dual.rows[self.slots[place]]
+                n_missing += 1
         while top < self.n_fresh:
-            height, seats = min(FRESH_AT_ONCE, self.n_fresh - top), self.fresh + top
-            tiler.block(self.fresh_rows + top, height, self.dual.rows, self.n, block, self.stride)
-            for k in range(height):
-                memcpy(self.matrix + seats[k] * self.stride, block + k * self.stride, self.n * 8)
-            for slot in range(self.n):
-                row = self.matrix + slot * self.stride
+            height = min(FRESH_AT_ONCE, (n_missing if top < n_missing else self.n_fresh) - top)
+            if top < n_missing:
+                tiler.block(
+                    self.fresh_rows + top, height, self.dual.rows, self.n, block, self.stride
+                )
+            else:
                 for k in range(height):
-                    row[seats[k]] = block[k * self.stride + slot]
+                    cache.read(
+                        self.places[self.fresh[top + k]], self.places, self.n, tiler.loops.itemsize,
+                        block + k * self.stride,
+                    )
+            self.seat_block(block, self.fresh + top, height)
             top += height
-        self.n_values += <double>self.n_fresh * self.n
+        self.n_values += <double>n_missing * self.n
         return 0
+
+    cdef void seat_block(self, const double* block, const int* seats, int count) noexcept nogil:
+        """Copy rows of values to their slots, and mirror them into their columns."""
+        cdef double* row
+        cdef int k, slot
+        for k in range(count):
+            memcpy(self.matrix + seats[k] * self.stride, block + k * self.stride, self.n * 8)
+        for slot in range(self.n):
+            row = self.matrix + slot * self.stride
+            for k in range(count):
+                row[seats[k]] = block[k * self.stride + slot]

@@ -32,6 +32,9 @@ cdef class RowCache:
     ) except -1 nogil
     cdef int allocate(self, size_t size) except -1 with gil
     cdef int evict(self) noexcept nogil
+    cdef void read(
+        self, int position, const int* positions, int count, int itemsize, double* out
+    ) noexcept nogil
     cdef int expand(
         self, Tiler tiler, const int* rows, int start, int stop, double* totals, double* bulks
     ) except -1 nogil

@@ -31,7 +31,7 @@ cdef class RowCache:
         return <size_t>n_sources * stride_for(n_rows) * itemsize <= self.budget
 
     cdef int reset(self, int n_rows, int itemsize) except -1 nogil:
-        """Forget everything, and make ready for a set of `n_rows`."""
+        """Forget everything, and make ready for a set of `n_rows`. With none, it is closed."""
         cdef size_t size
         cdef int row
         self.stride = stride_for(n_rows)
@@ -92,6 +92,15 @@ cdef class RowCache:
             self.hand = (self.hand + 1) % self.capacity
         self.slots[self.owners[self.hand]] = -1
         return self.hand
+
+    cdef void read(
+        self, int position, const int* positions, int count, int itemsize, double* out
+    ) noexcept nogil:
+        """Write some values of a row that is held."""
+        cdef const char* row = self.values + self.slots[position] * self.stride * itemsize
+        cdef int k
+        for k in range(count):
+            out[k] = (<float*>row)[positions[k]] if itemsize == 4 else (<double*>row)[positions[k]]
 
     cdef int expand(
         self, Tiler tiler, const int* rows, int start, int stop, double* totals, double* bulks
