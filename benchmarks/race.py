@@ -18,6 +18,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
 
+from joblib.externals.loky import get_reusable_executor
+
 from . import workloads
 
 OURS = "ours"
@@ -72,6 +74,8 @@ def run_contender(number, name, pipe):
         pipe.send(("skipped", str(error)))
     except KeyboardInterrupt:  # stopped at the cap
         pass
+    finally:
+        get_reusable_executor(kill_workers=True)  # joblib's would idle on for minutes
 
 
 def measure(number, name, cap):

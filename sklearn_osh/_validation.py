@@ -90,18 +90,26 @@ def check_weights(sample_weight: ArrayLike | None, n_samples: int) -> NDArray[np
     return weights
 
 
-def is_ready(estimator: Any, X: Any, *, may_be_sparse: bool = False) -> bool:
-    """Whether validation, which takes longer than a small prediction, would pass X as it is."""
+def is_clean(X: Any, *, may_be_sparse: bool = False) -> bool:
+    """Whether `check_array`, which takes longer than a small prediction, would pass X as it is."""
     is_csr = may_be_sparse and type(X) in (sparse.csr_array, sparse.csr_matrix)
     values = X.data if is_csr else X
     return bool(
         type(values) is np.ndarray
+        and X.ndim == 2
         and values.dtype == np.float64
         and values.flags.c_contiguous
-        and X.shape[1:] == (estimator.n_features_in_,)
-        and not hasattr(estimator, "feature_names_in_")
         and 0 < values.size < FEW_VALUES
         and np.isfinite(values).all()
+    )
+
+
+def is_ready(estimator: Any, X: Any, *, may_be_sparse: bool = False) -> bool:
+    """Whether X is clean, and has the features that the estimator was fitted on."""
+    return (
+        is_clean(X, may_be_sparse=may_be_sparse)
+        and X.shape[1] == estimator.n_features_in_
+        and not hasattr(estimator, "feature_names_in_")
     )
 
 

@@ -10,9 +10,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, validate_data
 
-from .._validation import check_and_flatten, is_ready
+from .._kernels.rows import are_canonical
+from .._validation import check_and_flatten, is_clean, is_ready
 
 MAX_FEATURES = np.iinfo(np.int32).max
+# Labels of these dtypes can only be classes, so they are spared the slow checks.
+CLASS_KINDS = "biuU"
 
 
 def check_training_set(
@@ -25,9 +28,11 @@ def check_training_set(
         X = check_samples(estimator, X, kernel, reset=True)
     else:
         X = check_and_flatten(estimator, X, reset=True)
-        X, labels = validate_data(estimator, X, y, **_numeric(kernel))
+        are_classes = type(y) is np.ndarray and y.dtype.kind in CLASS_KINDS
+        skips = are_classes and is_clean(X) and np.shape(y) == X.shape[:1]
+        X, labels = validate_data(estimator, X, y, skip_check_array=skips, **_numeric(kernel))
         X = _canonical(X)
-    if labels.dtype.kind not in "biuU":  # these can only be classes, and the check is slow
+    if labels.dtype.kind not in CLASS_KINDS:
         check_classification_targets(labels)
     if kernel == "precomputed" and X.shape[0] != X.shape[1]:
         raise ValueError(f"A precomputed kernel must be square, but X has shape {X.shape}.")
@@ -43,6 +48,8 @@ def check_samples(estimator: BaseEstimator, X: Any, kernel: Any, reset: bool = F
     X = check_and_flatten(estimator, X, reset=False)
     if not is_ready(estimator, X, may_be_sparse=kernel != "precomputed"):
         X = validate_data(estimator, X, reset=False, **_numeric(kernel))
+    elif sparse.issparse(X) and are_canonical(X.indices, X.indptr, len(X.data), *X.shape):
+        return X
     return _canonical(X)
 
 

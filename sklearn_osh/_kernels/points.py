@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .._lazy import lazy
-from .rows import nonzeros, row_moments
+from .rows import dense_rows, nonzeros, row_moments
 
 # Rows sampled to place the origin; any point well inside the data will do.
 ORIGIN_SAMPLE = 31
@@ -158,10 +158,9 @@ class Points:
         """Move the origin."""
         if origin is None:
             return self
-        matrix = self.matrix()
         if self.dense or np.count_nonzero(origin) > DENSE_ORIGIN * self.n_features:
-            matrix = matrix if self.dense else matrix.toarray()
+            matrix = dense_rows(self)
             return Points.of(np.subtract(matrix, origin, out=matrix))
         ones = sparse.csr_array(np.ones((len(self), 1)))
-        matrix = matrix - ones @ sparse.csr_array(origin[None])
+        matrix = self.matrix() - ones @ sparse.csr_array(origin[None])
         return Points.of(matrix.sorted_indices())

@@ -133,3 +133,31 @@ def add_outer_products(points, const double[::1] weights, double[:, ::1] total):
                 line, factor = &total[columns[j], 0], weights[row] * values[j]
                 for k in range(j + 1):
                     line[columns[k]] += factor * values[k]
+
+
+def are_canonical(columns, bounds, Py_ssize_t n_values, Py_ssize_t n_rows, Py_ssize_t n_features):
+    """Whether small CSR indices are valid, sorted and distinct. SciPy is slower to set about it."""
+    cdef const int64_t[:] column = np.asarray(columns, np.int64)
+    cdef const int64_t[:] bound = np.asarray(bounds, np.int64)
+    cdef Py_ssize_t row, k
+    if len(bound) != n_rows + 1 or bound[0] != 0 or not bound[n_rows] == len(column) == n_values:
+        return False
+    for row in range(n_rows):
+        if not bound[row] <= bound[row + 1] <= n_values:
+            return False
+        for k in range(bound[row], bound[row + 1]):
+            if not (column[k - 1] if k > bound[row] else -1) < column[k] < n_features:
+                return False
+    return True
+
+
+def dense_rows(points):
+    """Return a copy of the rows as an array."""
+    cdef Rows rows = rows_of(points)
+    result = np.zeros((len(points), points.n_features))
+    cdef double[:, ::1] out = result
+    cdef int row
+    with nogil:
+        for row in range(out.shape[0]):
+            add_row(&rows, row, 1, &out[row, 0])
+    return result

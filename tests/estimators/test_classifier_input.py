@@ -104,6 +104,24 @@ def test_indices_outside_a_sparse_matrix_are_refused():
 
 
 @pytest.mark.parametrize(
+    ("part", "place", "value"),
+    [("indices", 3, 4), ("indices", 0, -1), ("indptr", 0, 1), ("indptr", 2, 9), ("indptr", 4, 9)],
+)
+def test_a_broken_sparse_matrix_is_not_predicted(part, place, value):
+    S = sparse.csr_array(np.eye(4))
+    model = OSHClassifier().fit(S, [0, 0, 1, 1])
+    getattr(S, part)[place] = value
+    with pytest.raises(ValueError, match="ind"):
+        model.predict(S)
+
+
+def test_untidy_sparse_rows_score_as_dense_ones():
+    X, y = counts([30, 30], 10, 0.5)
+    model = OSHClassifier().fit(X, y)
+    assert_allclose(model.decision_function(untidy_csr(X)), model.decision_function(X))
+
+
+@pytest.mark.parametrize(
     "labels", [["no", "yes"], [False, True], [-7.0, 3.0], pd.Categorical(["a", "b"])]
 )
 def test_labels_come_back_as_they_were_given(labels):
