@@ -75,7 +75,7 @@ def run_contender(number, name, pipe):
     except KeyboardInterrupt:  # stopped at the cap
         pass
     finally:
-        get_reusable_executor(kill_workers=True)  # joblib's would idle on for minutes
+        get_reusable_executor().shutdown(kill_workers=True)  # or joblib's idle for minutes
 
 
 def measure(number, name, cap):

@@ -17,7 +17,7 @@ cdef class Basis:
     # Each row's number in the whole kernel matrix: now, and in the last problem.
     cdef const int* rows
     cdef int* rows_then
-    # 0, 1, 2, ...
+    # 0, 1, 2, ..., with which `add_rows` picks every axis.
     cdef int* numbers
     cdef double* factor
     cdef double* heights

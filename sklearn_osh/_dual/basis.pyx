@@ -33,7 +33,8 @@ cdef class Basis:
 
     cdef int attach(self, Dual dual, const double* kernel, Py_ssize_t stride) except -1 nogil:
         """Turn to a problem. The members stay if it has them all, and fits."""
-        # Room to grow costs nothing until it is touched.
+        # Room to grow costs nothing until it is touched. Vector sums run a little past the last
+        # row, and an odd stride spreads a column over the processor's cache.
         cdef Py_ssize_t size = (dual.n + dual.n // 2 + LANE_STEP) | 1
         self.kernel, self.stride, self.rows, self.n_rows = kernel, stride, dual.rows, dual.n
         if not (self.n and dual.n + LANE_STEP <= self.factor_stride and self.find_members()):

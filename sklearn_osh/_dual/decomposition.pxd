@@ -38,7 +38,7 @@ cdef class Decomposition:
     cdef int solve(self, Settings settings, Certificate* certificate) except -1 nogil
     cdef int rough_descent(self) except -1 nogil
     cdef int probe_crowds(self) except -1 nogil
-    cdef int solve_crowd(self, int size) except -1 nogil
+    cdef int solve_crowd(self, int centre, int size) except -1 nogil
     cdef int descend(self, Level level, Gradient gradient, double outer_mass) except -1 nogil
     cdef void report(self, Level level, double violation, double target) noexcept nogil
     cdef double target(self, Dual dual, Survey survey, double mass, bint rough) noexcept nogil

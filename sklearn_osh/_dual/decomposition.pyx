@@ -60,7 +60,7 @@ cdef int MAX_DESCENTS = 8, MAX_IDLE_ROUNDS = 20
 cdef double NEAR_ROUNDING = 4, PROGRESS = 0.9
 # Neighbours that are searched first for a proof that a hard margin does not exist.
 cdef int FIRST_CROWD = 1024
-# A crowd whose rounding is above this share of its margin is a start for a larger one.
+# A crowd's margin is thin if rounding is above this share of it. A larger crowd may then have none.
 cdef double THIN_MARGIN = 1e-7
 
 
@@ -78,11 +78,14 @@ cdef class Level:
         return self.shrunk.dual.take(self.dual, places, n)
 
 
-cdef int list_crowd(Dual dual, Tiler tiler, int n, int* places) except -1 with gil:
-    """List the `n` rows that are about nearest, in feature space, to that of the largest alpha."""
+cdef int heaviest_row(Dual dual) except -1 with gil:
+    return dual.rows[np.abs(<double[:dual.n]>dual.coef).argmax()]
+
+
+cdef int list_crowd(Dual dual, Tiler tiler, int centre, int n, int* places) except -1 with gil:
+    """List the `n` rows that are about nearest, in feature space, to the row `centre`."""
     rows, sizes = np.asarray(<int[:dual.n]>dual.rows), np.asarray(<double[:dual.n]>dual.size)
-    heaviest = np.abs(<double[:dual.n]>dual.coef).argmax()
-    distances = sizes**2 - 2 * tiler.values(rows[[heaviest]], rows)[0]
+    distances = sizes**2 - 2 * tiler.values(np.array([centre], np.intc), rows)[0]
     np.asarray(<int[:n]>places)[:] = np.sort(distances.argsort(kind="stable")[:n])
     return 0
 
@@ -166,36 +169,40 @@ cdef class Decomposition:
         return status
 
     cdef int probe_crowds(self) except -1 nogil:
-        """Solve ever more rows around the heaviest one alone, while their margin is very thin.
+        """Solve ever larger crowds of neighbours alone; if all are thin, go on from the last.
 
         If some rows have no margin then all have none, and a few show it far sooner.
         """
-        cdef int size = FIRST_CROWD
+        cdef int size = FIRST_CROWD, centre = heaviest_row(self.top.dual), status
         cdef Survey survey
-        if self.exact.expansion.tiler.collapses:
-            return 0  # the whole is of low rank, and as quick
+        if self.top.dual.n < 2 * size or self.exact.expansion.tiler.collapses:
+            return 0  # the whole is small, or of low rank, and as quick
         while 2 * size <= self.top.dual.n:
-            self.solve_crowd(size)
+            status = self.solve_crowd(centre, size)
             survey = self.top.shrunk.dual.survey()
-            if self.top.shrunk.dual.rounding(survey, survey.mass) < THIN_MARGIN:
-                self.in_core.pivots = False
-                break
-            self.top.dual.restart()
-            self.exact.collect_moves(self.top.shrunk.dual, self.top.dual)
             if self.top.shrunk.dual.has_diverged(survey, survey.mass):
                 break
-            size *= 2
-        return 0
+            if (
+                status != Status.FINISHED
+                or self.top.shrunk.dual.rounding(survey, survey.mass) < THIN_MARGIN
+            ):
+                self.in_core.pivots = False  # SMO may yet do for the whole
+                return 0
+            size, centre = 2 * size, heaviest_row(self.top.shrunk.dual)
+        self.top.dual.restart()
+        return self.exact.collect_moves(self.top.shrunk.dual, self.top.dual)
 
-    cdef int solve_crowd(self, int size) except -1 nogil:
+    cdef int solve_crowd(self, int centre, int size) except -1 nogil:
+        """Solve a row's neighbours from zero, as `top.shrunk`, and return a `Status`."""
         cdef int* places = <int*>self.keepers.reserve(size * sizeof(int))
-        list_crowd(self.top.dual, self.exact.expansion.tiler, size, places)
+        cdef int status
+        list_crowd(self.top.dual, self.exact.expansion.tiler, centre, size, places)
         self.top.shrink_to(places, size)
         self.top.shrunk.dual.restart()
         self.is_probing = True
-        self.descend(self.top.shrunk, self.exact, 0)
+        status = self.descend(self.top.shrunk, self.exact, 0)
         self.is_probing = False
-        return 0
+        return status
 
     cdef int descend(self, Level level, Gradient gradient, double outer_mass) except -1 nogil:
         """Bring a level's violation to its target, and return a `Status`."""
@@ -281,7 +288,7 @@ cdef class Decomposition:
             # Rows that are no longer free stay in the set, and slow each step.
             if self.working_set.n > STALE * (survey.n_free + n_violators):
                 self.working_set.reset(dual.n)
-            # Costly steps go to the better half of the violators alone.
+            # Where steps are costly, a round takes only the first and best, whatever the violation.
             if survey.n_free > MAX_FREE:
                 aim, max_pivots = 0.9 * target, n_violators // 2
         self.working_set.renew(

@@ -12,11 +12,12 @@ cdef class InCore:
     cdef Pivoting pivoting
     cdef Pulse pulse
     cdef Buffer scratch
-    cdef int64_t steps, max_steps
+    cdef int64_t steps, max_steps, basis_age
     # Whether SMO has been given up on, for this pair.
     cdef bint pivots
 
     cdef void begin(self, Settings settings, int n) noexcept nogil
+    cdef void renew_basis(self) noexcept nogil
     cdef int improve(
         self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
         bint stop_on_stall, int64_t max_pivots,

@@ -42,7 +42,11 @@ cdef class InCore:
         """Start on a pair of `n` rows."""
         self.settings, self.steps, self.max_steps = settings, 0, step_limit(settings, n)
         self.pivots = settings.method == Method.PIVOTING
+        self.renew_basis()
+
+    cdef void renew_basis(self) noexcept nogil:
         self.pivoting.basis.clear()
+        self.basis_age = 0
 
     cdef int improve(
         self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
@@ -77,14 +81,14 @@ cdef class InCore:
         self, Dual dual, const double* kernel, Py_ssize_t stride, double tolerance,
         int64_t max_pivots,
     ) except -1 nogil:
-        # A cap far above any need, which turns a fight with rounding into a fresh start.
-        cdef int64_t cap = 1000 + 100 * <int64_t>dual.n
+        # A life far beyond any need, which turns a fight with rounding into a fresh start.
+        cdef int64_t life = 1000 + 100 * <int64_t>dual.n
         cdef int64_t taken = self.pivoting.run(
-            dual, kernel, stride, tolerance, min(cap, max_pivots, self.max_steps - self.steps)
+            dual, kernel, stride, tolerance, min(life, max_pivots, self.max_steps - self.steps)
         )
-        self.steps += taken
-        if taken == cap:
-            self.pivoting.basis.clear()
+        self.steps, self.basis_age = self.steps + taken, self.basis_age + taken
+        if self.basis_age >= life:
+            self.renew_basis()
         return Status.OUT_OF_STEPS if self.steps >= self.max_steps else Status.FINISHED
 
     cdef int solve(

@@ -61,6 +61,7 @@ cdef class Dual:
     cdef void rescale_start(self) noexcept nogil
     cdef void restart(self) noexcept nogil
     cdef int list_support(self, int* places) noexcept nogil
+    cdef int list_mixed(self, double above, double at_most, int* places) noexcept nogil
     cdef int list_movers(
         self, int start, int stop, double above, double below, int* places
     ) noexcept nogil

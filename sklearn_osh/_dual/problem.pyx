@@ -19,6 +19,8 @@ CERTIFICATE = np.dtype(
 cdef double DIVERGED_ROUNDING = 0.1
 # A start is not stretched by less than this, which would only disturb a nearly optimal one.
 cdef double LEAST_STRETCH = 1.01
+# A coefficient above this share of the largest is a giant.
+cdef double GIANT_SHARE = 1 / 64.0
 
 
 @cython.final
@@ -107,14 +109,24 @@ cdef class Dual:
     cdef int list_support(self, int* places) noexcept nogil:
         """List the support vectors and return their count.
 
-        Signs are mixed so that running sums over the list stay small, and lose fewer digits.
+        Sums over the list lose fewer digits while they stay small. So the giants, which cancel one
+        another, come before the rest, and signs are mixed.
         """
+        cdef double giant = 0
+        cdef int row, count
+        for row in range(self.n):
+            giant = max(giant, GIANT_SHARE * fabs(self.coef[row]))
+        count = self.list_mixed(giant, INFINITY, places)
+        return count + self.list_mixed(0, giant, places + count)
+
+    cdef int list_mixed(self, double above, double at_most, int* places) noexcept nogil:
+        """List and count the rows whose |coef| is in a range, so that their sum stays near zero."""
         cdef int positive = 0, negative = self.n - 1, count = 0
         cdef double total = 0
         while True:
-            while positive < self.n and not self.coef[positive] > 0:
+            while positive < self.n and not above < self.coef[positive] <= at_most:
                 positive += 1
-            while negative >= 0 and not self.coef[negative] < 0:
+            while negative >= 0 and not above < -self.coef[negative] <= at_most:
                 negative -= 1
             if positive < self.n and (total <= 0 or negative < 0):
                 places[count] = positive

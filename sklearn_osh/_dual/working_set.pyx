@@ -146,6 +146,7 @@ cdef class WorkingSet:
         cdef double* block = <double*>self.block_memory.reserve(FRESH_AT_ONCE * self.stride * 8)
         cdef bint fetches = cache.capacity and tiler.cost >= WORTH_FETCHING
         cdef int top = 0, n_missing = 0, height, k, place
+        # From here `fresh` lists their slots, and first those whose values must be computed.
         for k in range(self.n_fresh):
             place, self.fresh[k] = self.fresh[k], self.slots[self.fresh[k]]
             if not fetches or cache.slots[place] < 0:

@@ -115,7 +115,7 @@ class TournamentMulticlass(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, Ba
         self._separate: list[Any] = []
         self._pair_rows: list[NDArray[np.intp]] = []
         if type(estimator) is OSHClassifier:
-            model = estimator if self.estimator is None else clone(estimator)  # a default is new
+            model = estimator if self.estimator is None else clone(estimator)
             self._fit_together(model, X, y, sample_weight)
         else:
             self._fit_separately(estimator, X, y, sample_weight)

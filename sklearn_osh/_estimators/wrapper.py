@@ -16,7 +16,7 @@ class WrapperMixin:
         raise NotImplementedError
 
     def _estimator(self) -> BaseEstimator:
-        """Return the wrapped estimator, to be cloned before it is fitted."""
+        """Return the wrapped estimator: the user's, which must be cloned, or a new default."""
         return self._default_estimator() if self.estimator is None else self.estimator
 
     def _consumers(self, method: str) -> list[tuple[Any, str]]:

@@ -47,9 +47,13 @@ class Function:
 
     def fit_for(self, mass: float, tol: float) -> "Function":
         """Return the function with the accuracy needed where |coef| may sum to `mass`."""
-        if mass * np.finfo(float).eps * self.cancellation_limit < tol / 16:
+        if self.is_accurate(mass * np.finfo(float).eps, tol):
             return self
         return replace(self, cancellation_limit=STRICT_CANCELLATION)
+
+    def is_accurate(self, rounding: float, tol: float) -> bool:
+        """Whether cancellation is harmless in sums that would otherwise be off by `rounding`."""
+        return rounding * self.cancellation_limit < tol / 16
 
     @property
     def scale(self) -> float:

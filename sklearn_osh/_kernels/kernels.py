@@ -45,6 +45,10 @@ class FormulaKernel:
     def operand(self) -> Operand:
         return Operand.of(self.function, self.centred)
 
+    def without_cancellation(self) -> "FormulaKernel":
+        """Return the kernel with every distance measured directly, which is slow."""
+        return replace(self, function=replace(self.function, cancellation_limit=0))
+
     def among(self, budget: float) -> KernelMatrix:
         """Return the matrix of the rows against themselves."""
         if self.centred.stored:

@@ -10,6 +10,7 @@ cdef enum:
     LANE_STEP = 16
     MAX_LANES = 256
     HASH_LANES = 8
+    # Rows of a large matrix read side by side: enough to keep memory busy.
     STREAMS = 8
     # A search packs the row's number into the low bits of its value; see searches.pxi.
     INDEX_BITS = 14

@@ -17,7 +17,7 @@ from tests.problems import blobs
 @pytest.mark.parametrize("cache_size", [0.001, 12, 1024])
 @pytest.mark.parametrize("sizes", [[1500, 1500], [2950, 50]])
 def test_any_cache_and_shrinking_reach_the_optimum(shrinking, cache_size, sizes):
-    X, y = blobs(sizes, n_features=100, spread=0.1)
+    X, y = blobs(sizes, n_features=160, spread=0.08)
     model = OSHClassifier(shrinking=shrinking, cache_size=cache_size).fit(X, y)
     assert_optimal(model, X, y)
     assert model.n_iter_[0] < 5 * len(y)
@@ -54,7 +54,7 @@ def test_clusters_far_apart_keep_their_digits():
 @pytest.mark.parametrize("sizes", [[4000, 4000], [600] * 4, [40] * 30])
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_the_model_is_the_same_on_any_number_of_threads(sizes, kernel):
-    X, y = blobs(sizes, n_features=110, spread=0.2)
+    X, y = blobs(sizes, n_features=160, spread=0.17)
     first, *others = (OSHClassifier(kernel=kernel, C=0.3, n_jobs=n).fit(X, y) for n in (1, 2, 9))
     for other in others:
         assert_array_equal(other.dual_coef_, first.dual_coef_)
@@ -70,7 +70,7 @@ def test_hundreds_of_rows_on_a_thin_margin_are_solved_alike_on_any_number_of_thr
     assert_array_equal(many.dual_coef_, one.dual_coef_)
 
 
-def test_a_thousand_rows_on_a_thin_margin_are_solved_a_few_pivots_a_round():
+def test_a_thousand_rows_on_a_thin_margin_are_solved():
     X, y = blobs([1100, 1100], n_features=6, spread=0.3)
     model = OSHClassifier(C=1e7).fit(X, y)
     assert len(model.hyperplane(0, 1).margin_vectors) > 900
@@ -84,13 +84,31 @@ def test_crowds_of_overlapping_rows_defeat_an_rbf_hard_margin_in_few_steps(n_row
         OSHClassifier(C=np.inf, max_iter=max_iter).fit(X, y)
 
 
+def test_running_out_of_steps_in_a_crowd_leaves_a_model_of_all_rows():
+    X, y = blobs([2500, 2500], spread=0.7)
+    for max_iter in 15_000, 16_000:
+        with pytest.warns(ConvergenceWarning, match="max_iter"):
+            model = OSHClassifier(C=np.inf, max_iter=max_iter).fit(X, y)
+        assert model.kkt_violation_[0] < 1000
+
+
+def test_a_working_set_takes_costly_values_from_the_cache(monkeypatch):
+    X, y = blobs([1500, 1500], n_features=160, spread=0.08)
+    made, make = [], large_pairs.Decomposition
+    monkeypatch.setattr(large_pairs, "Decomposition", lambda *a: made.append(make(*a)) or made[-1])
+    for cache_size in 0.001, 1024:
+        OSHClassifier(cache_size=cache_size).fit(X, y)
+    without_cache, with_cache = (solver.n_values[2] for solver in made)
+    assert with_cache < 0.7 * without_cache
+
+
 def test_a_thin_rbf_hard_margin_is_found_and_not_refused():
     X, y = blobs([1500, 1500], spread=1.5, n_features=3)
     assert_optimal(OSHClassifier(C=np.inf, gamma=1).fit(X, y), X, y)
 
 
 @pytest.mark.parametrize("cache_size", [0.001, 1024])
-@pytest.mark.parametrize("n_features", [3, 120])
+@pytest.mark.parametrize("n_features", [3, 160])
 def test_a_rough_gradient_lies_within_its_doubt(monkeypatch, cache_size, n_features):
     X, y = blobs([1500, 1500], n_features, spread=1 / np.sqrt(n_features))
     X[::500] *= 8  # outliers, whose errors are far above the usual

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from sklearn_osh import OSHClassifier
 from tests import differential
-from tests.optimality import assert_optimal, pairs
+from tests.optimality import assert_optimal, kkt_violations, pairs
 from tests.problems import KERNELS, blobs, counts
 
 SOLVERS = ["auto", "smo", "lcp", "interior-point"]
@@ -187,3 +187,14 @@ def test_pivoting_takes_few_steps_for_each_row_on_a_thin_margin():
     model = OSHClassifier(C=np.inf, solver="lcp").fit(X, y)
     assert 400 < len(model.support_) <= model.n_iter_[0] < 3 * len(model.support_)
     assert_optimal(model, X, y)
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "gap", "seed"), [(40, 1e-6, 3), (40, 1e-6, 37), (400, 2e-6, 36), (400, 1e-6, 74)]
+)
+def test_rbf_twins_with_opposite_labels_are_separated_within_tol(n_rows, gap, seed):
+    X = np.random.default_rng(seed).normal(size=(n_rows, 5))
+    y = X[:, 0] > 0
+    X[0], y[0] = X[1] + gap, ~y[1]
+    model = OSHClassifier(C=np.inf, gamma=0.5).fit(X, y)
+    assert kkt_violations(model, X, y).max() <= model.tol

@@ -111,7 +111,7 @@ def test_a_broken_sparse_matrix_is_not_predicted(part, place, value):
     S = sparse.csr_array(np.eye(4))
     model = OSHClassifier().fit(S, [0, 0, 1, 1])
     getattr(S, part)[place] = value
-    with pytest.raises(ValueError, match="ind"):
+    with pytest.raises(ValueError, match=r"ind(ices|ptr|ex)"):
         model.predict(S)
 
 
