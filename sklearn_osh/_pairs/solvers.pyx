@@ -10,7 +10,7 @@ from .._dual.problem cimport Certificate, Dual, Settings, Status
 from .._kernels.tiler cimport Tiler, transpose
 from .._nogil cimport Buffer, Pulse
 from .._simd.table cimport padded
-from .ledger cimport Ledger
+from .ledger cimport Ledger, pair_number
 
 
 @cython.final
@@ -106,10 +106,14 @@ cdef class SmallPairSolver:
     ) except -1 nogil:
         """Solve a pair for this ledger and each later one, and return the last `Status`."""
         cdef Certificate certificate
+        cdef Settings settings = self.settings
+        cdef int64_t taken = ledger.records[pair_number(a, b, ledger.n_classes)].steps
+        if settings.max_steps >= 0:  # a pair that is solved again has only what is left
+            settings.max_steps = max(settings.max_steps - taken, 0)
         certificate.status = Status.FINISHED
         if not is_solved:
             ledger.load(a, b, &self.tiler.source_sizes[0], self.dual)
-            self.in_core.begin(self.settings, self.dual.n)
+            self.in_core.begin(settings, self.dual.n)
             self.in_core.solve(self.dual, kernel, padded(self.dual.n), &certificate)
             ledger.store(a, b, self.dual, certificate)
             self.tiler.pulse.spend(<double>self.dual.n * self.dual.n)

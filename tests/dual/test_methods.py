@@ -198,3 +198,12 @@ def test_rbf_twins_with_opposite_labels_are_separated_within_tol(n_rows, gap, se
     X[0], y[0] = X[1] + gap, ~y[1]
     model = OSHClassifier(C=np.inf, gamma=0.5).fit(X, y)
     assert kkt_violations(model, X, y).max() <= model.tol
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_max_iter_covers_a_second_pass_with_direct_distances():
+    X = np.random.default_rng(3).normal(size=(40, 5))
+    y = X[:, 0] > 0
+    X[0], y[0] = X[1] + 1e-6, ~y[1]
+    for max_iter in range(100, 200, 5):
+        assert OSHClassifier(C=np.inf, gamma=0.5, max_iter=max_iter).fit(X, y).n_iter_ <= max_iter
