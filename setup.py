@@ -18,7 +18,9 @@ FLAGS = [] if MSVC else ["-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fno-tr
 if not MSVC:  # the vector loops count on inlining to fold their constants
     FLAGS.append("-DCYTHON_INLINE=inline __attribute__((always_inline))")
     COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC")
-    if "clang" not in subprocess.getoutput(f"{COMPILER} --version"):
+    if "clang" in subprocess.getoutput(f"{COMPILER} --version"):
+        FLAGS += ["-mllvm", "-unroll-threshold=2000"]  # or a gang's sums would stay in memory
+    else:
         FLAGS.append("-fno-loop-unroll-and-jam")  # GCC's would turn register sums into scalar code
 SANITIZER = ["-fsanitize=address", "-O1", "-g"] if CHECKED else []
 AVX2 = ["/arch:AVX2"] if MSVC else ["-mavx2", "-mfma"]

@@ -16,6 +16,7 @@ from libc.math cimport INFINITY, isfinite, log, sqrt
 from libc.stdint cimport INT64_MAX, int64_t
 
 from .._kernels.cache cimport RowCache
+from .._kernels.crew cimport Crew
 from .._kernels.expansion cimport Expansion
 from .._kernels.tiler cimport Tiler
 from .._nogil cimport Buffer, Pulse
@@ -78,6 +79,13 @@ cdef class Level:
         return self.shrunk.dual.take(self.dual, places, n)
 
 
+cdef int list_keepers(Dual dual, Survey survey, int* places) noexcept nogil:
+    """List and count the rows that may yet move."""
+    cdef double middle = (survey.top + survey.bottom) / 2
+    cdef double reach = CLEARANCE + SWAY * (survey.top - survey.bottom)
+    return dual.list_movers(0, dual.n, middle - reach, middle + reach, places)
+
+
 cdef int heaviest_row(Dual dual) except -1 with gil:
     return dual.rows[np.abs(<double[:dual.n]>dual.coef).argmax()]
 
@@ -95,12 +103,12 @@ cdef class Decomposition:
     """Solves pairs from one kernel matrix, on `n_threads` of a team and within `budget` bytes."""
 
     def __init__(self, matrix, n_pairs, budget, team, n_threads, Pulse pulse):
-        self.top, self.working_set, self.in_core = Level(), WorkingSet(), InCore(pulse)
         self.cache, self.pulse, self.keepers = RowCache(budget), pulse, Buffer()
-        shared = self.cache, team, n_threads, pulse
-        self.exact = Gradient(Expansion(matrix.exact(), matrix.exact, *shared))
+        self.top, self.working_set, self.in_core = Level(), WorkingSet(self.cache), InCore(pulse)
+        threads = team, n_threads, pulse
+        self.exact = Gradient(Expansion(Crew(matrix.exact(), matrix.exact, *threads), self.cache))
         if (tiler := matrix.rough()) is not None:
-            self.rough = Gradient(Expansion(tiler, matrix.rough, *shared))
+            self.rough = Gradient(Expansion(Crew(tiler, matrix.rough, *threads), self.cache))
         self.short_row = SHORT_ROW if n_pairs >= MANY_PAIRS else 0
         # A thorough working set holds a matrix and a factor of it.
         self.most_free = <int>min(max(sqrt(budget / 32), MAX_FREE), MAX_SEARCH / 2)
@@ -116,6 +124,14 @@ cdef class Decomposition:
         """The last pair's gradient as it was left, and the bound on each entry's error."""
         cdef Dual dual = self.top.dual
         return np.array(<double[:dual.n]>dual.gradient), np.array(<double[:dual.n]>dual.doubt)
+
+    def contenders(self):
+        """Mark the last pair's support vectors, and the rows that may yet become ones."""
+        cdef Dual dual = self.top.dual
+        cdef int[::1] places = np.empty(dual.n, np.intc)
+        marks = np.asarray(<double[:dual.n]>dual.coef) != 0
+        marks[np.asarray(places[:list_keepers(dual, dual.survey(), &places[0])])] = True
+        return marks
 
     cdef int solve(self, Settings settings, Certificate* certificate) except -1 nogil:
         """Solve `top.dual` from its feasible coefficients, and certify the answer."""
@@ -258,12 +274,10 @@ cdef class Decomposition:
     cdef bint shrink(self, Level level, Survey survey) except -1 nogil:
         """Fill `level.shrunk` with the rows that may yet move, if they are at most half."""
         cdef int* keepers = <int*>self.keepers.reserve(level.dual.n * sizeof(int))
-        cdef double middle = (survey.top + survey.bottom) / 2
-        cdef double reach = CLEARANCE + SWAY * (survey.top - survey.bottom)
         cdef int count
         if not self.in_core.settings.shrinking or level.dual.n < FEWEST_TO_SHRINK:
             return False
-        count = level.dual.list_movers(0, level.dual.n, middle - reach, middle + reach, keepers)
+        count = list_keepers(level.dual, survey, keepers)
         if 2 * count > level.dual.n:
             return False
         level.shrink_to(keepers, count)
@@ -293,7 +307,7 @@ cdef class Decomposition:
                 aim, max_pivots = 0.9 * target, n_violators // 2
         self.working_set.renew(
             dual, survey, n_violators, self.most_free if self.thorough else MAX_FREE,
-            gradient.expansion.tiler, self.cache,
+            gradient.expansion.crew,
         )
         status = self.in_core.improve(
             self.working_set.dual, self.working_set.matrix, self.working_set.stride, aim,

@@ -24,5 +24,6 @@ cdef class Gradient:
     cdef int recompute(self, Dual dual) except -1 nogil
     cdef int recompute_all(self, Dual dual) except -1 nogil
     cdef int verify(self, Dual dual, double negligible, bint exact_margin) except -1 nogil
+    cdef void lead_with_sources(self, Dual dual) noexcept nogil
     cdef int subtract_sum(self, Dual dual, bint everywhere, bint cached) except -1 nogil
     cdef void add_doubts(self, Dual dual, bint everywhere) noexcept nogil

@@ -7,6 +7,7 @@ A rough gradient is good enough for rows that stay clear of the margin by more t
 
 cimport cython
 from libc.math cimport fabs
+from libc.string cimport memcpy
 
 from .._kernels.expansion cimport Expansion
 from .._nogil cimport Buffer
@@ -108,10 +109,23 @@ cdef class Gradient:
         self.n_sources = dual.list_support(self.source_places)
         for k in range(self.n_sources):
             self.weights[k] = dual.coef[self.source_places[k]]
+        if self.expansion.tiler.is_mutual:
+            self.lead_with_sources(dual)
         for k in range(self.n_targets):
             place = self.target_places[k]
             dual.gradient[place], dual.doubt[place] = label(dual, place), 0
         return self.subtract_sum(dual, False, False)
+
+    cdef void lead_with_sources(self, Dual dual) noexcept nogil:
+        """If most sources are targets, make all of them the first targets, which costs less."""
+        cdef int k, n_others = 0
+        for k in range(self.n_targets):
+            self.target_rows[n_others] = self.target_places[k]  # a spare list, until the sum
+            n_others += dual.coef[self.target_places[k]] == 0
+        if 2 * (self.n_targets - n_others) > self.n_sources:
+            memcpy(self.target_places, self.source_places, self.n_sources * sizeof(int))
+            memcpy(self.target_places + self.n_sources, self.target_rows, n_others * sizeof(int))
+            self.n_targets = self.n_sources + n_others
 
     cdef int subtract_sum(self, Dual dual, bint everywhere, bint cached) except -1 nogil:
         """Take the sources' sum from the gradient at the targets, or at all rows."""

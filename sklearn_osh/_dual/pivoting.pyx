@@ -151,12 +151,15 @@ cdef class Pivoting:
         self.direction = self.change + padded(dual.n)
         self.basis.attach(dual, kernel, stride)
         self.drop_bounded(dual)
+        # All is measured from the first member, and a long one would swamp the digits of the rest.
+        if self.basis.n == 0 and (row := dual.shortest_free_row(0)) >= 0:
+            self.basis.begin_with(row)
         for row in range(dual.n):
             if self.basis.places[row] < self.basis.n or not is_free(dual, row):
                 continue
-            if self.basis.n == 0:
-                self.basis.begin_with(row)
-                continue
+            curvature = self.basis.heights[self.basis.places[row]]
+            if not curvature > CLEARLY_INDEPENDENT * DBL_EPSILON * dual.size[row] ** 2:
+                continue  # whatever its direction, which is costly to find
             curvature = self.basis.offset(row, self.direction)
             if curvature > CLEARLY_INDEPENDENT * self.curvature_noise(dual, self.basis.n + 1):
                 self.basis.add(curvature)

@@ -58,6 +58,7 @@ cdef class Dual:
     cdef int resize(self, int n) except -1 nogil
     cdef int take(self, Dual whole, const int* places, int n) except -1 nogil
     cdef void make_feasible(self) noexcept nogil
+    cdef int shortest_free_row(self, double change) noexcept nogil
     cdef void rescale_start(self) noexcept nogil
     cdef void restart(self) noexcept nogil
     cdef int list_support(self, int* places) noexcept nogil

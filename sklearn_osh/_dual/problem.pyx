@@ -6,6 +6,7 @@ cimport cython
 from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, fabs, log
 
+from .._kernels.rows cimport lost_in_sum
 from .._nogil cimport Buffer
 from .._simd.dispatch cimport loops
 from .._simd.table cimport Survey, padded
@@ -58,26 +59,40 @@ cdef class Dual:
         return 0
 
     cdef void make_feasible(self) noexcept nogil:
-        """Clip the coefficients to their bounds, then shrink some until they sum to zero."""
-        cdef double excess = 0, lost = 0, largest = 0, total, change
+        """Clip the coefficients to their bounds, then move some until they sum to zero.
+
+        The gradient stays as it is, and what the moves could have done to it becomes doubt.
+        """
+        cdef double excess = 0, lost = 0, largest = 0, moved = 0, change
         cdef int row, at_bounds
         for row in range(self.n):
             self.coef[row] = min(max(self.coef[row], self.lower[row]), self.upper[row])
             # Compensated, as the sum passes through values that would swamp what remains of it.
-            total = excess + self.coef[row]
-            change = total - excess
-            lost += (excess - (total - change)) + (self.coef[row] - change)
-            excess, largest = total, max(largest, fabs(self.coef[row]))
+            lost += lost_in_sum(excess, self.coef[row])
+            excess, largest = excess + self.coef[row], max(largest, fabs(self.coef[row]))
         excess += lost
+        if (row := self.shortest_free_row(-excess)) >= 0:
+            self.coef[row] -= excess
+            excess, moved = 0, fabs(excess) * self.size[row]
         for at_bounds in range(2):
-            for row in range(self.n):
+            for row in range(self.n if excess else 0):
                 if self.coef[row] * excess > 0 and (at_bounds or is_free(self, row)):
                     # A row stays on its bound rather than mend what is only rounding.
                     if at_bounds and fabs(excess) <= 64 * DBL_EPSILON * largest:
-                        return
+                        break
                     change = excess if fabs(excess) < fabs(self.coef[row]) else self.coef[row]
                     self.coef[row] -= change
-                    excess -= change
+                    excess, moved = excess - change, moved + fabs(change) * self.size[row]
+        for row in range(self.n):
+            self.doubt[row] += moved * self.size[row]
+
+    cdef int shortest_free_row(self, double change) noexcept nogil:
+        """Return the row of least size that can take a change and stay free, or -1."""
+        cdef int row, best = -1
+        for row in range(self.n):
+            if is_free(self, row) & (fabs(change) < room(self, row, change)):
+                best = row if best < 0 or self.size[row] < self.size[best] else best
+        return best
 
     cdef void rescale_start(self) noexcept nogil:
         """Stretch a warm start to new bounds, if that raises the objective, as after a rise in C.

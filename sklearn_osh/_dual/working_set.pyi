@@ -1,2 +1,6 @@
-class WorkingSet:
+from .._kernels.cache import RowCache
+from .._kernels.crew import Chore
+
+class WorkingSet(Chore):
     n_values: float
+    def __init__(self, cache: RowCache) -> None: ...

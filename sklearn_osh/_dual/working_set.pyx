@@ -8,13 +8,16 @@ cimport cython
 from libc.string cimport memcpy, memset
 
 from .._kernels.cache cimport RowCache
-from .._kernels.tiler cimport Tiler
+from .._kernels.crew cimport Chore, Crew, part_start
+from .._kernels.tiler cimport Tile, Tiler
 from .._nogil cimport Buffer
 from .._simd.table cimport LANE_STEP, padded
 from .problem cimport Dual, Survey, is_free
 
-# Newcomers whose kernel rows are computed together, and then mirrored while still in cache.
+# Newcomers whose kernel rows are mirrored together, from the first-level cache.
 cdef int FRESH_AT_ONCE = 128
+# Cycles to store a value in its row and its column.
+cdef double SEATING_CYCLES = 3
 # Picking a value out of a stored row pays if computing it takes this many cycles.
 cdef double WORTH_FETCHING = 8
 
@@ -36,24 +39,25 @@ cdef inline void replace_weakest(Candidate* heap, int size, double score, int pl
 
 
 @cython.final
-cdef class WorkingSet:
-    def __init__(self):
-        self.dual = Dual()
+cdef class WorkingSet(Chore):
+    def __init__(self, RowCache cache):
+        self.dual, self.cache = Dual(), cache
         self.memory, self.heap_memory = Buffer(), Buffer()
-        self.matrix_memory, self.block_memory = Buffer(), Buffer()
+        self.matrix_memory, self.spare_memory = Buffer(), Buffer()
 
     cdef int reset(self, int n_rows) except -1 nogil:
         """Empty the set, to serve a problem of `n_rows`."""
-        self.slots = <int*>self.memory.reserve(5 * <size_t>n_rows * sizeof(int))
+        self.slots = <int*>self.memory.reserve(6 * <size_t>n_rows * sizeof(int))
         self.chosen, self.places = self.slots + n_rows, self.slots + 2 * n_rows
         self.fresh, self.fresh_rows = self.slots + 3 * n_rows, self.slots + 4 * n_rows
+        self.is_fresh = self.slots + 5 * n_rows
         memset(self.slots, -1, n_rows * sizeof(int))
         memset(self.chosen, 0, n_rows * sizeof(int))
         self.n = self.hand = 0
         return 0
 
     cdef int renew(
-        self, Dual whole, Survey survey, int n_violators, int max_free, Tiler tiler, RowCache cache
+        self, Dual whole, Survey survey, int n_violators, int max_free, Crew crew
     ) except -1 nogil:
         """Choose this round's rows; make `dual` their problem and `matrix` their kernel."""
         cdef int slot, n_filled = self.n
@@ -62,11 +66,11 @@ cdef class WorkingSet:
         self.choose_violators(whole, survey, n_violators)
         self.seat_fresh_rows()
         for slot in range(self.n):
-            self.chosen[self.places[slot]] = False
+            self.chosen[self.places[slot]] = self.is_fresh[slot] = False
         self.dual.take(whole, self.places, self.n)
         if padded(self.n) > self.stride:
             self.widen(n_filled)
-        return self.fill_matrix(tiler, cache)
+        return self.fill_matrix(crew)
 
     cdef void keep_free_rows(self, Dual whole, int wanted) noexcept nogil:
         """Choose `wanted` free rows: the latest members first, and then outsiders."""
@@ -132,7 +136,7 @@ cdef class WorkingSet:
     cdef int widen(self, int n_filled) except -1 nogil:
         """Move the matrix to a larger one, with room to grow."""
         cdef Py_ssize_t stride = padded(self.n + self.n // 8) | LANE_STEP, slot
-        cdef double* saved = <double*>self.block_memory.reserve(n_filled * self.stride * 8)
+        cdef double* saved = <double*>self.spare_memory.reserve(n_filled * self.stride * 8)
         memcpy(saved, self.matrix, n_filled * self.stride * 8)
         self.matrix = <double*>self.matrix_memory.reserve(stride * stride * 8)
         memset(self.matrix, 0, stride * stride * 8)
@@ -141,42 +145,55 @@ cdef class WorkingSet:
         self.stride = stride
         return 0
 
-    cdef int fill_matrix(self, Tiler tiler, RowCache cache) except -1 nogil:
+    cdef int fill_matrix(self, Crew crew) except -1 nogil:
         """Give the newcomers their kernel values: from the cache if they are costly and held."""
-        cdef double* block = <double*>self.block_memory.reserve(FRESH_AT_ONCE * self.stride * 8)
-        cdef bint fetches = cache.capacity and tiler.cost >= WORTH_FETCHING
-        cdef int top = 0, n_missing = 0, height, k, place
+        cdef bint fetches = self.cache.capacity and crew.tiler.cost >= WORTH_FETCHING
+        cdef double row_cycles
+        cdef int n_missing = 0, k, place
         # From here `fresh` lists their slots, and first those whose values must be computed.
         for k in range(self.n_fresh):
             place, self.fresh[k] = self.fresh[k], self.slots[self.fresh[k]]
-            if not fetches or cache.slots[place] < 0:
+            self.is_fresh[self.fresh[k]] = True
+            if not fetches or self.cache.slots[place] < 0:
                 self.fresh[k], self.fresh[n_missing] = self.fresh[n_missing], self.fresh[k]
                 self.fresh_rows[n_missing] = self.dual.rows[self.slots[place]]
                 n_missing += 1
-        while top < self.n_fresh:
-            height = min(FRESH_AT_ONCE, (n_missing if top < n_missing else self.n_fresh) - top)
-            if top < n_missing:
-                tiler.block(
-                    self.fresh_rows + top, height, self.dual.rows, self.n, block, self.stride
-                )
-            else:
-                for k in range(height):
-                    cache.read(
-                        self.places[self.fresh[top + k]], self.places, self.n, tiler.loops.itemsize,
-                        block + k * self.stride,
-                    )
-            self.seat_block(block, self.fresh + top, height)
-            top += height
+        self.n_missing = n_missing
         self.n_values += <double>n_missing * self.n
+        row_cycles = n_missing * crew.tiler.cost + self.n_fresh * SEATING_CYCLES
+        return crew.run(self, self.n * row_cycles)
+
+    cdef int do_part(self, Tiler tiler, int part, int n_parts) except -1 nogil:
+        """Fill the newcomers' values against some of the slots."""
+        cdef int start = part_start(tiler, self.n, part, n_parts), itemsize = tiler.loops.itemsize
+        cdef int stop = part_start(tiler, self.n, part + 1, n_parts), k
+        cdef Tile tile = tiler.sweep(
+            self.fresh_rows, self.n_missing, self.dual.rows + start, stop - start, True
+        )
+        while tiler.advance(&tile):
+            for k in range(tile.height):
+                tiler.loops.widen(
+                    tile.values + k * tile.width * itemsize, tile.count,
+                    self.matrix + self.fresh[tile.top + k] * self.stride + start + tile.left,
+                )
+        for k in range(self.n_missing, self.n_fresh):
+            self.cache.read(
+                self.places[self.fresh[k]], self.places + start, stop - start, itemsize,
+                self.matrix + self.fresh[k] * self.stride + start,
+            )
+        self.mirror(start, stop)
         return 0
 
-    cdef void seat_block(self, const double* block, const int* seats, int count) noexcept nogil:
-        """Copy rows of values to their slots, and mirror them into their columns."""
-        cdef double* row
-        cdef int k, slot
-        for k in range(count):
-            memcpy(self.matrix + seats[k] * self.stride, block + k * self.stride, self.n * 8)
-        for slot in range(self.n):
-            row = self.matrix + slot * self.stride
-            for k in range(count):
-                row[seats[k]] = block[k * self.stride + slot]
+    cdef void mirror(self, int start, int stop) noexcept nogil:
+        """Copy the newcomers' values to the rows that stayed, among these slots."""
+        cdef Py_ssize_t stride = self.stride
+        cdef int top = 0, slot, k
+        while top < self.n_fresh:
+            for slot in range(start, stop):
+                if self.is_fresh[slot]:
+                    continue
+                for k in range(top, min(top + FRESH_AT_ONCE, self.n_fresh)):
+                    self.matrix[slot * stride + self.fresh[k]] = (
+                        self.matrix[self.fresh[k] * stride + slot]
+                    )
+            top += FRESH_AT_ONCE

@@ -2,7 +2,8 @@
 
 A kernel matrix (`matrices`) stands between two sets of rows: the *sources*, which carry
 coefficients, and the *targets*, at which their weighted sum is wanted. It stores no values. Each
-thread asks it for a `Tiler`, loads a few targets as the tile's lanes, and streams sources past.
+thread asks it for a `Tiler`, loads a few targets as the tile's lanes, and streams sources past;
+very few sources take the lanes themselves. A `Crew` is the tilers of all threads on one job.
 
 A matrix may also offer a *rough* tiler, which is faster and comes with a bound on its error. With
 `sizes` s and `errors` e, a kernel value is at most s[i] * s[j] in size, and its share of a weighted

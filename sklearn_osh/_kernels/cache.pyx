@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 
 from .._nogil cimport Buffer
 from .._simd.table cimport LANE_STEP, add_rows, padded
-from .tiler cimport Tiler
+from .tiler cimport Tile, Tiler
 
 
 cdef inline Py_ssize_t stride_for(int n_rows) noexcept nogil:
@@ -106,23 +106,20 @@ cdef class RowCache:
         self, Tiler tiler, const int* rows, int start, int stop, double* totals, double* bulks
     ) except -1 nogil:
         """Add the requested sum to `totals[start:stop]`, first computing the missing rows there."""
-        cdef int itemsize = tiler.loops.itemsize, left = start, top, height, r
-        cdef const char* tile
-        while self.n_missing and left < stop:
-            tiler.load(rows + left, min(tiler.max_lanes, stop - left))
-            top = 0
-            while top < self.n_missing:
-                height = min(tiler.max_height, self.n_missing - top)
-                tile = tiler.tile(self.request_rows + top, height)
-                for r in range(height):
-                    memcpy(
-                        self.values + (self.request_slots[top + r] * self.stride + left) * itemsize,
-                        tile + r * tiler.width * itemsize, tiler.width * itemsize,
-                    )
-                top += height
-            left += tiler.n_lanes
+        cdef Tile tile = tiler.sweep(
+            self.request_rows, self.n_missing, rows + start, stop - start, True
+        )
+        cdef Py_ssize_t itemsize = tiler.loops.itemsize, place
+        cdef int r
+        while tiler.advance(&tile):
+            for r in range(tile.height):
+                place = self.request_slots[tile.top + r] * self.stride + start + tile.left
+                memcpy(
+                    self.values + place * itemsize, tile.values + r * tile.width * itemsize,
+                    tile.width * itemsize,
+                )
         add_rows(
-            tiler.loops, self.values + <Py_ssize_t>start * itemsize, self.stride, stop - start,
+            tiler.loops, self.values + start * itemsize, self.stride, stop - start,
             self.request_slots, self.request_weights, self.n_requested, totals + start,
             bulks + start if bulks else NULL,
         )

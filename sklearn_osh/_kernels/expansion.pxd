@@ -2,15 +2,14 @@ cimport cython
 
 from .._nogil cimport Buffer
 from .cache cimport RowCache
+from .crew cimport Chore, Crew
 from .tiler cimport Tiler
 
 
 @cython.final
-cdef class Expansion:
+cdef class Expansion(Chore):
+    cdef Crew crew
     cdef Tiler tiler
-    cdef object new_tiler, team
-    cdef list tilers
-    cdef int n_threads
     cdef Buffer memory
     # The sum in hand.
     cdef RowCache cache
@@ -18,10 +17,13 @@ cdef class Expansion:
     cdef const int* sources
     cdef const double* weights
     cdef const int* targets
-    cdef int n_sources, n_targets, n_parts
+    cdef int n_sources, n_targets
     cdef double* totals
     # Each target's sum of |weight| * K if the tiler has relative errors, or else NULL.
     cdef double* bulks
+    # How many targets, at the front, are the sources themselves; and each strand's sums for them.
+    cdef int n_mutual, n_strands
+    cdef double* strands
     # How many kernel values have been computed for sums.
     cdef readonly double n_values
 
@@ -29,4 +31,5 @@ cdef class Expansion:
         self, const int* sources, const double* weights, int n_sources,
         const int* targets, int n_targets, bint cached,
     ) except NULL nogil
-    cdef int compute_part(self, Tiler tiler, int part) except -1 nogil
+    cdef int clear_totals(self) except -1 nogil
+    cdef double* strand(self, Py_ssize_t number) noexcept nogil

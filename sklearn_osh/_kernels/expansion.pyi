@@ -1,18 +1,6 @@
-from collections.abc import Callable
-
-from .._nogil import Pulse
-from .._threads import Team
 from .cache import RowCache
-from .tiler import Tiler
+from .crew import Chore, Crew
 
-class Expansion:
+class Expansion(Chore):
     n_values: float
-    def __init__(
-        self,
-        tiler: Tiler,
-        new_tiler: Callable[[], Tiler],
-        cache: RowCache,
-        team: Team,
-        n_threads: int,
-        pulse: Pulse,
-    ) -> None: ...
+    def __init__(self, crew: Crew, cache: RowCache) -> None: ...

@@ -1,29 +1,23 @@
 """Weighted sums of kernel values at many targets, shared among threads."""
 
 cimport cython
-from libc.string cimport memset
+from libc.string cimport memcmp, memset
 
-from .._nogil cimport Buffer, Pulse
-from .._simd.table cimport padded
+from .._nogil cimport Buffer
+from .._simd.dispatch cimport loops
+from .._simd.table cimport LANE_STEP, padded
 from .cache cimport RowCache
+from .crew cimport Chore, Crew, count_tiles, part_start
 from .tiler cimport Tiler
 
-# A thread's share must take this many cycles to repay waking it.
-cdef double CYCLES_PER_THREAD = 2e5
+# Mutual sums are gathered in up to this many strands, whatever the number of threads.
+cdef int STRANDS = 32
 
 
 @cython.final
-cdef class Expansion:
-    """Computes sums with up to `n_threads` of a team, and tilers from `new_tiler()`.
-
-    Threads take whole tiles of targets, so the result does not depend on how many there are.
-    """
-
-    def __init__(self, Tiler tiler, new_tiler, RowCache cache, team, n_threads, Pulse pulse):
-        tiler.pulse = pulse
-        self.tiler, self.tilers, self.new_tiler = tiler, [tiler], new_tiler
-        self.cache, self.team, self.n_threads = cache, team, n_threads
-        self.memory = Buffer()
+cdef class Expansion(Chore):
+    def __init__(self, Crew crew, RowCache cache):
+        self.crew, self.tiler, self.cache, self.memory = crew, crew.tiler, cache, Buffer()
 
     cdef const double* compute(
         self, const int* sources, const double* weights, int n_sources,
@@ -31,41 +25,57 @@ cdef class Expansion:
     ) except NULL nogil:
         """Return the sum of weight * K(source, target) at each target, good until the next call.
 
-        If `cached`, the targets are the cache's rows and the sum has been requested of it.
+        If `cached`, the targets are the cache's rows and the sum has been requested of it. If the
+        targets begin with the sources, and the tiler `is_mutual`, those cost half.
         """
-        cdef int n_computed = self.cache.n_missing if cached else n_sources
-        cdef double cycles = n_targets * (n_computed * self.tiler.cost + 0.2 * n_sources)
-        cdef size_t size = (1 + self.tiler.has_relative_errors) * padded(n_targets) * sizeof(double)
-        if self.tiler.collapses:
-            n_computed, cycles = 0, 10 * n_targets * self.tiler.cost
-        self.totals = <double*>self.memory.reserve(size)
-        self.bulks = self.totals + padded(n_targets) if self.tiler.has_relative_errors else NULL
-        memset(self.totals, 0, size)
-        if n_sources == 0:
-            return self.totals
+        cdef double n_values = <double>n_targets * (self.cache.n_missing if cached else n_sources)
+        cdef double cycles
+        cdef int strand
         self.sources, self.weights, self.n_sources = sources, weights, n_sources
         self.targets, self.n_targets, self.cached = targets, n_targets, cached
-        self.n_values += <double>n_computed * n_targets
-        self.n_parts = <int>max(1.0, min(<double>self.n_threads, cycles / CYCLES_PER_THREAD))
-        if self.n_parts == 1:
-            self.compute_part(self.tiler, 0)
-        else:
-            with gil:
-                while len(self.tilers) < self.n_parts:
-                    self.tilers.append(self.new_tiler())
-                    self.tilers[len(self.tilers) - 1].pulse = Pulse(self.team.checkpoint)
-                self.team.map(self._run_part, range(self.n_parts))
+        self.clear_totals()
+        if n_sources == 0:
+            return self.totals
+        n_values -= <double>self.n_mutual * self.n_mutual / 2
+        cycles = n_values * self.tiler.cost + 0.2 * n_sources * n_targets
+        if self.tiler.collapses:
+            n_values, cycles = 0, 10 * n_targets * self.tiler.cost
+        self.n_values += n_values
+        self.crew.run(self, cycles)
+        for strand in range(self.n_strands):
+            loops.add_scaled(1, self.strand(strand), self.totals, self.n_mutual)
         return self.totals
 
-    def _run_part(self, int part):
-        cdef Tiler tiler = self.tilers[part]
-        with nogil:
-            self.compute_part(tiler, part)
+    cdef int clear_totals(self) except -1 nogil:
+        """Decide which sums are mutual, and make room for all."""
+        cdef size_t width = padded(self.n_targets) + LANE_STEP, size
+        cdef bint is_mutual = (
+            self.tiler.is_mutual and not self.cached and self.n_sources <= self.n_targets
+            and memcmp(self.sources, self.targets, self.n_sources * sizeof(int)) == 0
+        )
+        self.n_mutual = self.n_sources if is_mutual else 0
+        self.n_strands = min(count_tiles(self.tiler, self.n_mutual), STRANDS)
+        size = (2 * width + <size_t>self.n_strands * padded(self.n_mutual)) * sizeof(double)
+        self.totals = <double*>memset(self.memory.reserve(size), 0, size)
+        self.bulks = self.totals + width if self.tiler.has_relative_errors else NULL
+        self.strands = self.totals + 2 * width
+        return 0
 
-    cdef int compute_part(self, Tiler tiler, int part) except -1 nogil:
-        cdef Py_ssize_t n_tiles = (self.n_targets + tiler.max_lanes - 1) // tiler.max_lanes
-        cdef int start = n_tiles * part // self.n_parts * tiler.max_lanes
-        cdef int stop = min(n_tiles * (part + 1) // self.n_parts * tiler.max_lanes, self.n_targets)
+    cdef inline double* strand(self, Py_ssize_t number) noexcept nogil:
+        return self.strands + number * padded(self.n_mutual)
+
+    cdef int do_part(self, Tiler tiler, int part, int n_parts) except -1 nogil:
+        cdef int n_others = self.n_targets - self.n_mutual
+        cdef int start = self.n_mutual + part_start(tiler, n_others, part, n_parts)
+        cdef int stop = self.n_mutual + part_start(tiler, n_others, part + 1, n_parts)
+        cdef int number, first
+        for number in range(count_tiles(tiler, self.n_mutual)):
+            first = number * tiler.max_lanes
+            if number % STRANDS % n_parts == part:
+                tiler.expand_mutually(
+                    self.sources + first, self.weights + first, self.n_mutual - first,
+                    self.strand(number % STRANDS) + first,
+                )
         if self.cached:
             return self.cache.expand(tiler, self.targets, start, stop, self.totals, self.bulks)
         return tiler.expand(

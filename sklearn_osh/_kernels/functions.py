@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .._lazy import lazy
 from .points import Points
-from .products import tile_shape
+from .products import TileShape, tile_shape
 
 FORMULAS = ("linear", "poly", "rbf", "sigmoid")
 # Inside this range, and with sizes above the floor, float32 neither overflows nor loses more to
@@ -18,9 +18,11 @@ SIZE_FLOOR = 1e-9
 ROUGH_ERROR_LIMIT = 1e-2
 # Sums of kernel values need some headroom below float64's largest number.
 LARGEST_VALUE = 1e290
-# Cancellation limits: the usual one loses two or three digits; the strict one, for when every digit
-# counts, has more distances measured directly.
+# Cancellation limits: the usual one loses two or three digits; the strict one, for a large C,
+# has more distances measured directly.
 USUAL_CANCELLATION, STRICT_CANCELLATION = 256.0, 16.0
+# Lost digits are harmless while they could change a sum by this share of `tol` at most.
+NEGLIGIBLE = 1 / 16
 
 
 def resolve_gamma(gamma: str | float, points: Points, weights: NDArray[np.float64]) -> float:
@@ -36,7 +38,8 @@ class Function:
     """A built-in kernel, as f(scale * x.z + term(x) + term(z)).
 
     Past `cancellation_limit`, gamma * (|x|^2 + |z|^2) costs an rbf value too many digits, and the
-    distance between close rows is measured directly.
+    distance between close rows is measured directly. The values of the rows that `every_digit`
+    marks are right to their last digit, which is slow.
     """
 
     name: str
@@ -44,6 +47,7 @@ class Function:
     degree: int = 1
     coef0: float = 0.0
     cancellation_limit: float = USUAL_CANCELLATION
+    every_digit: NDArray[np.bool_] | None = None
 
     def fit_for(self, mass: float, tol: float) -> "Function":
         """Return the function with the accuracy needed where |coef| may sum to `mass`."""
@@ -52,8 +56,13 @@ class Function:
         return replace(self, cancellation_limit=STRICT_CANCELLATION)
 
     def is_accurate(self, rounding: float, tol: float) -> bool:
-        """Whether cancellation is harmless in sums that would otherwise be off by `rounding`."""
-        return rounding * self.cancellation_limit < tol / 16
+        """Whether the digits lost are harmless in sums that else would be off by `rounding`."""
+        return not self.growth or rounding * self.growth < NEGLIGIBLE * tol
+
+    @property
+    def growth(self) -> float:
+        """By about how many roundings a value is off, if `every_digit` could mend that."""
+        return {"rbf": self.cancellation_limit, "poly": 2 * self.degree}.get(self.name, 0)
 
     @property
     def scale(self) -> float:
@@ -73,7 +82,7 @@ class Operand:
     points: Points
     squared_norms: NDArray[np.float64]
     nonzeros: NDArray[np.float64]
-    tile_shape: tuple[bool, int, int]
+    tile_shape: TileShape
     vocabulary: NDArray[np.int32] | None
 
     @classmethod
@@ -114,8 +123,7 @@ class Operand:
 
     @lazy
     def mean_length(self) -> float:
-        by_blas = self.tile_shape[0]
-        return self.points.n_features if by_blas else self.points.mean_length
+        return self.points.n_features if self.tile_shape.blas_lanes else self.points.mean_length
 
     @lazy
     def sizes(self) -> NDArray[np.float64]:
@@ -133,7 +141,7 @@ class Operand:
         # rows add the rest, of which each side carries half.
         unit = float(np.finfo(self.points.values.dtype).eps) / 2 * 1.01
         argument = (self.nonzeros + 11) * unit
-        rest = (self.tile_shape[2] + 8) * unit / 2
+        rest = (self.tile_shape.max_height + 8) * unit / 2
         if self.function.name in ("rbf", "sigmoid"):
             errors = argument * self._reach + rest
         else:
@@ -153,6 +161,7 @@ class Operand:
         function = self.function
         return bool(
             function.name != "linear"
+            and function.every_digit is None
             and max(function.gamma, abs(function.coef0)) < SINGLE_RANGE
             and self.sizes.max(initial=0) > 1e3 * SIZE_FLOOR
             and np.all(self.single.errors < ROUGH_ERROR_LIMIT * self.single.sizes)

@@ -45,9 +45,8 @@ class FormulaKernel:
     def operand(self) -> Operand:
         return Operand.of(self.function, self.centred)
 
-    def without_cancellation(self) -> "FormulaKernel":
-        """Return the kernel with every distance measured directly, which is slow."""
-        return replace(self, function=replace(self.function, cancellation_limit=0))
+    def with_every_digit(self, rows: NDArray[np.bool_]) -> "FormulaKernel":
+        return replace(self, function=replace(self.function, every_digit=rows))
 
     def among(self, budget: float) -> KernelMatrix:
         """Return the matrix of the rows against themselves."""

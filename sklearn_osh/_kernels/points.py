@@ -93,6 +93,12 @@ class Points:
             offsets -= (shares * offsets).sum()
             return float((shares * (self.moments[:, 1] / self.n_features + offsets**2)).sum())
 
+    def hashes(self) -> NDArray[np.int64]:
+        """Return a number for each row, which only its copies share."""
+        spans = map(slice, self.starts, self.starts + self.lengths)
+        parts = [self.values] if self.dense else [self.values, self.columns]
+        return np.array([hash(b"".join(part[span].tobytes() for part in parts)) for span in spans])
+
     def take(self, rows: NDArray[np.integer] | slice) -> "Points":
         stored = self.stored and StoredProducts(self.stored.table, self.stored.places[rows])
         taken = replace(self, starts=self.starts[rows], lengths=self.lengths[rows], stored=stored)

@@ -1,8 +1,15 @@
+from typing import NamedTuple
+
 from .functions import Function, Operand
 from .points import Points
 from .tiler import Tiler
 
-def tile_shape(sources: Points) -> tuple[bool, int, int]: ...
+class TileShape(NamedTuple):
+    blas_lanes: int
+    max_lanes: int
+    max_height: int
+
+def tile_shape(sources: Points) -> TileShape: ...
 
 class ProductTiler(Tiler):
     def __init__(self, function: Function, sources: Operand, targets: Operand) -> None: ...

@@ -1,25 +1,32 @@
 """Tiles of the built-in kernels: inner products, with the kernel function applied behind them.
 
-Wide dense rows are multiplied by BLAS. Otherwise the lanes are laid out as a dense panel, a feature
-to a row, and each source adds up the panel's rows for its nonzero values. That skips zeros, and
-has none of BLAS's set-up when features are few.
+The lanes are laid out as a dense panel, a feature to a row, and each source adds up the panel's
+rows for its nonzero values. That skips zeros, and reads the sources where they lie. Rows that are
+too wide and full for it are multiplied by BLAS.
 """
+
+from collections import namedtuple
 
 from libc.float cimport DBL_EPSILON
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from .._nogil cimport Buffer
+from .._simd.dispatch cimport loops
 from .._simd.table cimport (
     LANE_STEP, LINEAR, MAX_LANES, POLY, RBF, SIGMOID, Formula, Rows, columns_of,
 )
-from .rows cimport add_row, row_dot, rows_of, squared_distance
+from .rows cimport add_row, gaussian, polynomial, row_dot, rows_of, squared_distance
 from .tiler cimport Tiler
 
 FUNCTIONS = {"linear": LINEAR, "poly": POLY, "rbf": RBF, "sigmoid": SIGMOID}
+# The most lanes that BLAS multiplies, and the most lanes and rows of a tile.
+TileShape = namedtuple("TileShape", "blas_lanes max_lanes max_height")
 
 # Up to this many features a panel stays in the first-level cache, where it keeps up with BLAS.
 cdef int FEW_FEATURES = 96
+# So few lanes are mostly padding, which BLAS has no need of.
+cdef int FEW_LANES = 4
 # Past this many, a panel holds only the features that its lanes use.
 cdef int MANY_FEATURES = 2048
 # Rows are gathered for BLAS; this many values bounds the copies.
@@ -31,12 +38,13 @@ cdef double LOOKUP_CYCLES = 4
 
 
 def tile_shape(sources):
-    """Return whether BLAS multiplies these source points, and a tile's most lanes and rows."""
-    if sources.n_features > FEW_FEATURES and not sources.mostly_zero:
-        steps = GATHERED_VALUES // sources.n_features // LANE_STEP
-        side = min(max(steps, 1) * LANE_STEP, MAX_LANES)
-        return True, side, side
-    return False, 32 if sources.n_features > MANY_FEATURES else 64, 64
+    if sources.n_features <= FEW_FEATURES or sources.mostly_zero:
+        return TileShape(0, 32 if sources.n_features > MANY_FEATURES else 64, 64)
+    if sources.dense and sources.n_features <= loops.gang_features:
+        return TileShape(FEW_LANES, 64, 64)
+    steps = GATHERED_VALUES // sources.n_features // LANE_STEP
+    side = min(max(steps, 1) * LANE_STEP, MAX_LANES)
+    return TileShape(side, side, side)
 
 
 cdef class ProductTiler(Tiler):
@@ -47,7 +55,9 @@ cdef class ProductTiler(Tiler):
     cdef const double[::1] source_terms, target_terms
     cdef Formula formula
     cdef double cancellation_limit
-    cdef bint by_blas, careful
+    cdef int blas_lanes
+    cdef bint careful
+    cdef const unsigned char[::1] every_digit
     cdef double[MAX_LANES] lane_terms
     cdef Buffer lane_memory, row_memory
     cdef const void* lane_values
@@ -57,8 +67,8 @@ cdef class ProductTiler(Tiler):
 
     def __init__(self, function, sources, targets):
         itemsize = sources.points.values.itemsize
-        self.by_blas, max_lanes, max_height = sources.tile_shape
-        products = sources.mean_length * (1 if self.by_blas or sources.points.dense else 2)
+        self.blas_lanes, max_lanes, max_height = sources.tile_shape
+        products = sources.mean_length * (1 if self.blas_lanes or sources.points.dense else 2)
         super().__init__(
             sources, targets, single=itemsize == 4, max_lanes=max_lanes, max_height=max_height,
             cost=(products + 12) * itemsize / 80,
@@ -74,8 +84,16 @@ cdef class ProductTiler(Tiler):
             self.formula.function == RBF and itemsize == 8
             and sources.largest_term + targets.largest_term > self.cancellation_limit
         )
+        self.every_digit = function.every_digit
+        # Mutual sums would keep giants, which are why every digit is wanted, from cancelling.
+        self.is_mutual = (
+            sources is targets and itemsize == 8 and not self.collapses and self.every_digit is None
+        )
+        if sources is targets and 0 < self.blas_lanes < max_lanes:
+            # A wide panel costs each target a move for each feature; turning, one for each source.
+            self.few_sources = self.sources.n_features
         self.lane_memory, self.row_memory = Buffer(), Buffer()
-        if not self.by_blas and self.sources.n_features > MANY_FEATURES:
+        if not self.blas_lanes and self.sources.n_features > MANY_FEATURES:
             self.slots = <int*>zeros(self.sources.n_features, sizeof(int))
 
     def __dealloc__(self):
@@ -90,7 +108,7 @@ cdef class ProductTiler(Tiler):
         return self.lay_lanes()
 
     cdef int lay_lanes(self) except -1 nogil:
-        if self.by_blas:
+        if self.n_lanes <= self.blas_lanes:
             self.lane_values = self.gather(
                 &self.targets, self.lanes, self.n_lanes, self.lane_memory
             )
@@ -148,7 +166,7 @@ cdef class ProductTiler(Tiler):
     cdef int multiply(self, const int* sources, int count, void* tile) except -1 nogil:
         """Fill a tile with inner products."""
         cdef const void* values = self.lane_values
-        if self.by_blas:
+        if self.n_lanes <= self.blas_lanes:
             if sources != self.lanes or count != self.n_lanes or not self.is_symmetric():
                 values = self.gather(&self.sources, sources, count, self.row_memory)
             self.loops.multiply_dense(
@@ -171,6 +189,9 @@ cdef class ProductTiler(Tiler):
             self.apply_carefully(sources, terms, count, <double*>tile)
         else:
             self.loops.apply(&self.formula, terms, count, self.lane_terms, self.width, tile)
+        if self.every_digit is not None:
+            for r in range(count):
+                self.mend_digits(sources[r], <double*>tile + r * self.width)
         return 0
 
     cdef inline bint is_symmetric(self) noexcept nogil:
@@ -193,17 +214,37 @@ cdef class ProductTiler(Tiler):
                     and norms > self.cancellation_limit * (1 + exponent * exponent)
                 ):
                     exponent = -0.5 * self.formula.scale * squared_distance(
-                        &self.sources, sources[r], &self.targets, self.lanes[lane]
+                        &self.sources, sources[r], &self.targets, self.lanes[lane], NULL
                     )
                 tile[r * self.width + lane] = exponent
         memset(no_terms, 0, sizeof(no_terms))
         self.loops.apply(&plain_exp, no_terms, count, no_terms, self.width, tile)
+
+    cdef int mend_digits(self, int source, double* values) except -1 nogil:
+        """Compute anew those of a source's values that need every digit."""
+        cdef int lane, target
+        for lane in range(self.n_lanes):
+            target = self.lanes[lane]
+            if not (self.every_digit[source] or self.every_digit[target]):
+                continue
+            if self.formula.function == RBF:
+                values[lane] = gaussian(
+                    &self.sources, source, &self.targets, target, self.formula.scale / 2
+                )
+            else:
+                values[lane] = polynomial(
+                    &self.sources, source, &self.targets, target, self.formula.scale,
+                    self.source_terms[source] + self.target_terms[target], self.formula.degree,
+                )
+            self.pulse.spend(15.0 * self.sources.lengths[source] + 200)
+        return 0
 
     cdef int expand(
         self, const int* sources, const double* weights, int n_sources,
         const int* targets, int n_targets, double* totals, double* bulks,
     ) except -1 nogil:
         cdef const int* columns
+        cdef double* carries
         cdef int r, k
         if not self.collapses:
             return Tiler.expand(
@@ -211,15 +252,16 @@ cdef class ProductTiler(Tiler):
             )
         # Linear sources add up to one normal vector.
         if self.normal == NULL:
-            self.normal = <double*>zeros(self.sources.n_features, sizeof(double))
+            self.normal = <double*>zeros(self.sources.n_features, 2 * sizeof(double))
+        carries = self.normal + self.sources.n_features
         for r in range(n_sources):
-            add_row(&self.sources, sources[r], weights[r], self.normal)
+            add_row(&self.sources, sources[r], weights[r], self.normal, carries)
         for r in range(n_targets):
             totals[r] += row_dot(&self.targets, targets[r], self.normal)
         for r in range(1 if self.sources.dense else n_sources):
             columns = columns_of(&self.sources, sources[r])
             for k in range(self.sources.lengths[sources[r]]):
-                self.normal[columns[k]] = 0
+                self.normal[columns[k]] = carries[columns[k]] = 0
         return self.pulse.spend(10 * self.cost * (n_sources + n_targets))
 
 
@@ -233,7 +275,8 @@ cdef class StoredProductTiler(ProductTiler):
     def __init__(self, function, operand):
         super().__init__(function, operand, operand)
         self.table, self.places = operand.points.stored.table, operand.points.stored.places
-        self.max_lanes, self.cost = MAX_LANES, self.cost if self.collapses else LOOKUP_CYCLES
+        self.max_lanes, self.few_sources = MAX_LANES, 0
+        self.cost = self.cost if self.collapses else LOOKUP_CYCLES
 
     cdef int lay_lanes(self) except -1 nogil:
         cdef int lane

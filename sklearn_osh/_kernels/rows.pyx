@@ -4,10 +4,11 @@ import numpy as np
 
 cimport cython
 from libc.limits cimport INT_MAX
+from libc.math cimport exp, fma, pow
 from libc.stdint cimport int64_t
 
 from .._simd.dispatch cimport loops
-from .._simd.table cimport Rows, columns_of
+from .._simd.table cimport Rows, add_carrying, columns_of
 
 
 cdef Rows rows_of(points) except *:
@@ -39,37 +40,89 @@ cdef double row_dot(const Rows* rows, int row, const double* vector) noexcept no
     return total
 
 
-cdef void add_row(const Rows* rows, int row, double factor, double* vector) noexcept nogil:
+cdef void add_row(
+    const Rows* rows, int row, double factor, double* vector, double* carries
+) noexcept nogil:
+    """Add a multiple of a row. Without `carries`, the rounding of many like terms piles up."""
     cdef const double* values = values_of(rows, row)
     cdef const int* columns = columns_of(rows, row)
     cdef int k
-    if rows.dense:
+    if rows.dense and carries:
+        loops.add_scaled_carrying(factor, values, vector, carries, rows.n_features)
+    elif rows.dense:
         loops.add_scaled(factor, values, vector, rows.n_features)
-        return
-    for k in range(rows.lengths[row]):
-        vector[columns[k]] += factor * values[k]
+    elif carries:
+        for k in range(rows.lengths[row]):
+            add_carrying(factor * values[k], vector + columns[k], carries + columns[k])
+    else:
+        for k in range(rows.lengths[row]):
+            vector[columns[k]] += factor * values[k]
 
 
-cdef double squared_distance(const Rows* first, int i, const Rows* second, int j) noexcept nogil:
-    """Sum squared differences, which unlike |x|^2 + |z|^2 - 2 x.z cannot cancel."""
+cdef inline double add_product(double total, double x, double z, double* lost) noexcept nogil:
+    """Return total + x * z, and add what its rounding loses to any `lost`."""
+    cdef double product = x * z
+    if lost:
+        lost[0] += fma(x, z, -product) + lost_in_sum(total, product)
+    return total + product
+
+
+cdef double squared_distance(
+    const Rows* first, int i, const Rows* second, int j, double* lost
+) noexcept nogil:
+    """Sum squared differences, which unlike |x|^2 + |z|^2 - 2 x.z cannot cancel.
+
+    What rounding loses is added to any `lost`.
+    """
     cdef const double* x = values_of(first, i)
     cdef const double* z = values_of(second, j)
     cdef const int* x_columns = columns_of(first, i)
     cdef const int* z_columns = columns_of(second, j)
     cdef int p = 0, q = 0, x_column, z_column
-    cdef double total = 0, difference
-    if first.dense and second.dense:
+    cdef double total = 0, a, b
+    if first.dense and second.dense and not lost:
         for p in range(first.n_features):
             total += (x[p] - z[p]) * (x[p] - z[p])
         return total
     while p < first.lengths[i] or q < second.lengths[j]:
         x_column = x_columns[p] if p < first.lengths[i] else INT_MAX
         z_column = z_columns[q] if q < second.lengths[j] else INT_MAX
-        difference = (x[p] if x_column <= z_column else 0) - (z[q] if z_column <= x_column else 0)
-        total += difference * difference
+        a, b = x[p] if x_column <= z_column else 0, z[q] if z_column <= x_column else 0
+        total = add_product(total, a - b, a - b, lost)
+        if lost:
+            lost[0] += 2 * (a - b) * lost_in_sum(a, -b)
         p += x_column <= z_column
         q += z_column <= x_column
     return total
+
+
+cdef double gaussian(
+    const Rows* first, int i, const Rows* second, int j, double gamma
+) noexcept nogil:
+    """Return exp(-gamma * |x - z|^2) to its last digit, by carrying each rounding along."""
+    cdef double lost = 0, distance = squared_distance(first, i, second, j, &lost), value
+    lost *= -gamma
+    value = exp(add_product(0, -gamma, distance, &lost))
+    return value + value * lost if value else 0
+
+
+cdef double polynomial(
+    const Rows* first, int i, const Rows* second, int j, double gamma, double coef0, int degree
+) noexcept nogil:
+    """Return (gamma * x.z + coef0) ** degree to its last digit, by carrying each rounding along."""
+    cdef const double* x = values_of(first, i)
+    cdef const double* z = values_of(second, j)
+    cdef const int* x_columns = columns_of(first, i)
+    cdef const int* z_columns = columns_of(second, j)
+    cdef int p = 0, q = 0
+    cdef double base = 0, lost = 0
+    while p < first.lengths[i] and q < second.lengths[j]:
+        if x_columns[p] == z_columns[q]:
+            base = add_product(base, x[p], z[q], &lost)
+        p, q = p + (x_columns[p] <= z_columns[q]), q + (z_columns[q] <= x_columns[p])
+    lost *= gamma
+    base = add_product(coef0, gamma, base, &lost)
+    return pow(base, degree) + degree * pow(base, degree - 1) * lost
 
 
 def row_moments(points):
@@ -159,5 +212,5 @@ def dense_rows(points):
     cdef int row
     with nogil:
         for row in range(out.shape[0]):
-            add_row(&rows, row, 1, &out[row, 0])
+            add_row(&rows, row, 1, &out[row, 0], NULL)
     return result

@@ -11,6 +11,7 @@ class Tiler:
     max_lanes: int
     max_height: int
     cost: float
+    is_mutual: bool
     def values(
         self, sources: NDArray[np.int32], targets: NDArray[np.int32]
     ) -> NDArray[np.float64]: ...

@@ -14,22 +14,6 @@ cdef int[MAX_LANES] IN_ORDER = list(range(MAX_LANES))
 cdef int SOURCES_AT_ONCE = 2048
 
 
-cdef void transpose(
-    const double* block, Py_ssize_t stride, int height, int width,
-    double* out, Py_ssize_t out_stride,
-) noexcept nogil:
-    # Eight rows at a time, so that each cache line is written whole.
-    cdef int row, column, top = 0
-    while top + 8 <= height:
-        for column in range(width):
-            for row in range(8):
-                out[column * out_stride + top + row] = block[(top + row) * stride + column]
-        top += 8
-    for row in range(top, height):
-        for column in range(width):
-            out[column * out_stride + row] = block[row * stride + column]
-
-
 cdef class Tiler:
     """Subclasses say how to `fill` a tile; `sources` and `targets` carry sizes and errors."""
 
@@ -39,7 +23,7 @@ cdef class Tiler:
         self.max_lanes, self.max_height, self.cost = max_lanes, max_height, cost
         self.source_sizes, self.source_errors = sources.sizes, sources.errors
         self.target_sizes, self.target_errors = targets.sizes, targets.errors
-        self.tile_memory = Buffer()
+        self.tile_memory, self.turned_memory = Buffer(), Buffer()
 
     cdef int load(self, const int* targets, int count) except -1 nogil:
         """Make these targets the lanes of the tiles to come."""
@@ -51,33 +35,76 @@ cdef class Tiler:
         with gil:
             raise NotImplementedError
 
-    cdef const char* tile(self, const int* sources, int count) except NULL nogil:
+    cdef Tile sweep(
+        self, const int* sources, int n_sources, const int* targets, int n_targets, bint may_turn
+    ) noexcept nogil:
+        """Return a tile from which `advance` visits all these values, each target's in order.
+
+        Few sources take the lanes themselves, and their tiles are turned back. That may change
+        the last bit, so `may_turn` must not depend on how the targets are shared among threads.
+        """
+        return Tile(
+            NULL, 0, 0, 0, 0, 0, sources, targets, n_sources, n_targets,
+            may_turn and n_sources < self.few_sources,
+        )
+
+    cdef bint advance(self, Tile* tile) except -1 nogil:
+        """Move to the next tile of a sweep, or return False."""
+        if tile.is_turned:
+            tile.left += tile.count
+            if tile.values == NULL or tile.left == tile.n_targets:
+                tile.top, tile.left = tile.top + tile.height, 0
+        else:
+            tile.top += tile.height
+            if tile.values == NULL or tile.top == tile.n_sources:
+                tile.top, tile.left = 0, tile.left + tile.count
+        if tile.top == tile.n_sources or tile.left == tile.n_targets:
+            return False
+        tile.height = min(self.max_height, tile.n_sources - tile.top)
+        tile.count = min(self.max_lanes, tile.n_targets - tile.left)
+        tile.width = padded(tile.count)
+        if tile.is_turned:
+            self.fill_turned(tile)
+        else:
+            if tile.top == 0:
+                self.load(tile.targets + tile.left, tile.count)
+            tile.values = self.values_for(tile.sources + tile.top, tile.height)
+        return True
+
+    cdef int fill_turned(self, Tile* tile) except -1 nogil:
+        cdef size_t size = tile.height * tile.width * self.loops.itemsize
+        cdef char* values = <char*>self.turned_memory.reserve(size)
+        if tile.left == 0:
+            self.load(tile.sources + tile.top, tile.height)
+        if tile.count < tile.width:
+            memset(values, 0, size)
+        self.loops.transpose(
+            self.values_for(tile.targets + tile.left, tile.count), self.width, tile.count,
+            tile.height, values, tile.width,
+        )
+        tile.values = values
+        return 0
+
+    cdef const char* values_for(self, const int* sources, int count) except NULL nogil:
         """Return the values between these sources and the lanes, good until the next call."""
-        cdef void* tile = self.tile_memory.reserve(count * self.width * self.loops.itemsize)
-        self.fill(sources, count, tile)
+        cdef void* values = self.tile_memory.reserve(count * self.width * self.loops.itemsize)
+        self.fill(sources, count, values)
         self.pulse.spend(self.cost * count * self.width)
-        return <const char*>tile
+        return <const char*>values
 
     cdef int block(
         self, const int* sources, int n_sources, const int* targets, int n_targets,
         double* out, Py_ssize_t stride,
     ) except -1 nogil:
         """Write the kernel values as float64, a source to a row."""
-        cdef const char* tile
-        cdef int left = 0, top, height, r
-        while left < n_targets:
-            self.load(targets + left, min(self.max_lanes, n_targets - left))
-            top = 0
-            while top < n_sources:
-                height = min(self.max_height, n_sources - top)
-                tile = self.tile(sources + top, height)
-                for r in range(height):
-                    self.loops.widen(
-                        tile + r * self.width * self.loops.itemsize, self.n_lanes,
-                        out + (top + r) * stride + left,
-                    )
-                top += height
-            left += self.n_lanes
+        cdef Tile tile = self.sweep(sources, n_sources, targets, n_targets, n_sources < n_targets)
+        cdef int r
+        while self.advance(&tile):
+            for r in range(tile.height):
+                self.loops.widen(
+                    tile.values + r * tile.width * self.loops.itemsize, tile.count,
+                    out + (tile.top + r) * stride + tile.left,
+                )
         return 0
 
     cdef int square(self, const int* rows, int n, double* out, Py_ssize_t stride) except -1 nogil:
@@ -88,7 +115,9 @@ cdef class Tiler:
             width, corner = min(self.max_lanes, n - left), out + left * stride + left
             self.block(rows + left, n - left, rows + left, width, corner, stride)
             rest = n - left - width
-            transpose(corner + width * stride, stride, rest, width, corner + width, stride)
+            loops.double_.transpose(
+                corner + width * stride, stride, rest, width, corner + width, stride
+            )
             left += width
         return 0
 
@@ -100,21 +129,37 @@ cdef class Tiler:
 
         Both have room for padding.
         """
-        cdef int first = 0, stop, left, top, height
+        cdef int first = 0, count
+        cdef Tile tile
         while first < n_sources:
-            left, stop = 0, min(first + SOURCES_AT_ONCE, n_sources)
-            while left < n_targets:
-                self.load(targets + left, min(self.max_lanes, n_targets - left))
-                top = first
-                while top < stop:
-                    height = min(self.max_height, stop - top)
-                    self.loops.accumulate(
-                        weights + top, IN_ORDER, height, self.tile(sources + top, height),
-                        self.width, self.width, totals + left, bulks + left if bulks else NULL,
-                    )
-                    top += height
-                left += self.n_lanes
-            first = stop
+            count = min(SOURCES_AT_ONCE, n_sources - first)
+            tile = self.sweep(sources + first, count, targets, n_targets, True)
+            while self.advance(&tile):
+                self.loops.accumulate(
+                    weights + first + tile.top, IN_ORDER, tile.height, tile.values, tile.width,
+                    tile.width, totals + tile.left, bulks + tile.left if bulks else NULL,
+                )
+            first += count
+        return 0
+
+    cdef int expand_mutually(
+        self, const int* rows, const double* weights, int n, double* totals
+    ) except -1 nogil:
+        """Compute one strip of a mutual tiler's matrix: all the rows against the first `max_lanes`.
+
+        Each value is added, with the other row's weight, to the totals of both its rows.
+        """
+        cdef Tile tile = self.sweep(rows, n, rows, min(n, self.max_lanes), False)
+        cdef const double* values
+        cdef int r
+        while self.advance(&tile):
+            values = <const double*>tile.values
+            self.loops.accumulate(
+                weights + tile.top, IN_ORDER, tile.height, values, tile.width, tile.width,
+                totals, NULL,
+            )
+            for r in range(max(tile.count - tile.top, 0), tile.height):
+                totals[tile.top + r] += loops.dot(values + r * tile.width, weights, tile.count)
         return 0
 
     def values(self, const int[::1] sources, const int[::1] targets):

@@ -6,7 +6,8 @@ class but its own, so the pair (a, b) owns `coef[b - 1]` on the rows of a and `c
 b. `layout` does this bookkeeping.
 
 Fitting: `training` sorts the pairs into `small_pairs` and `large_pairs`, which share a `job` and
-drive the compiled `solvers`. `ledger` holds the answers, from zero or a `warm_start`, and
-`solution` passes a verdict on them. `linear` has what only that kernel needs.
+drive the compiled `solvers`. `ledger` holds the answers, from zero or a `warm_start`;
+`refining` may go over them again, and `solution` passes a verdict on them. `linear` has what only
+that kernel needs.
 Predicting: `referees` score matches, `rules` say which to play, and `judge` runs them on threads.
 """

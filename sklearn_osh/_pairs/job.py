@@ -32,6 +32,7 @@ class Options:
     cache_bytes: float
     n_jobs: int | None
     verbose: bool
+    refining: bool = False
 
 
 class Inseparable(Exception):
@@ -56,12 +57,14 @@ class Job:
     def settings(self, **changes: Any) -> dict[str, Any]:
         """Return the `Settings` for a compiled solver."""
         options = self.options
+        # In a second pass, SMO would only chase rounding.
+        solver = "lcp" if options.refining and options.solver == "auto" else options.solver
         return {
             "tol": options.tol,
-            "method": METHODS[options.solver],
+            "method": METHODS[solver],
             "max_steps": options.max_iter,
             "stop_on_stall": False,
             "shrinking": options.shrinking,
-            "polish": options.solver == "auto" and len(self.ledger.ceilings) <= POLISHED_ROWS,
+            "polish": solver == "auto" and len(self.ledger.ceilings) <= POLISHED_ROWS,
             "exact_margin": self.ledger.later is None,
         } | changes

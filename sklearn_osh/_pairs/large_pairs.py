@@ -4,6 +4,7 @@ import threading
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._dual.decomposition import Decomposition
 from .._dual.interior_point import MAX_STEPS, interior_point
@@ -72,7 +73,7 @@ class _Worker:
             )
             status = self.attempt(a, b, stop_on_stall=has_way_out)
             if status == Status.STALLED:
-                status = self.from_interior_point(a, b)
+                status = self.from_interior_point(a, b, self.decomposition.contenders())
         if status == Status.INSEPARABLE:
             raise Inseparable(a, b)
 
@@ -86,10 +87,11 @@ class _Worker:
         taken = self.ledger.certificates["steps"][self.layout.number(a, b)]
         return -1 if allowed < 0 else max(allowed - taken, 0)
 
-    def from_interior_point(self, a: int, b: int) -> int:
-        lines, rows = self.layout.cells(a, b)
+    def from_interior_point(self, a: int, b: int, among: NDArray | slice = slice(None)) -> int:
+        """Solve `among` the pair's rows, the others being at zero, and then pivot on all."""
+        lines, rows = (index[among] for index in self.layout.cells(a, b))
         X = self.job.kernel.operand.points.take(rows).matrix()
-        y = np.repeat([1.0, -1.0], self.layout.counts[[a, b]])
+        y = np.repeat([1.0, -1.0], self.layout.counts[[a, b]])[among]
         allowed = MAX_STEPS if self.left(a, b) < 0 else self.left(a, b)
         coef, steps = interior_point(X, y, self.ledger.ceilings[rows], self.job.team, allowed)
         self.ledger.coef[lines, rows] = coef

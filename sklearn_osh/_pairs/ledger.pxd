@@ -7,7 +7,7 @@ from .._dual.problem cimport Certificate, Dual
 @cython.final
 cdef class Ledger:
     cdef readonly object layout, coef, ceilings, certificates
-    cdef readonly Ledger later
+    cdef public Ledger later
     cdef const int[::1] starts
     cdef const double[::1] bounds
     cdef double[:, ::1] cells

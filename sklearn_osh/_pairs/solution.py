@@ -15,6 +15,7 @@ from .classes import Classes
 from .job import Inseparable, Options
 from .ledger import Ledger
 from .linear import origin_terms
+from .refining import refine
 from .training import fit_pairs
 from .warm_start import EarlierFit
 
@@ -64,8 +65,9 @@ def solve(
     aim = replace(options, tol=options.tol * (1 - OFFSET_ALLOWANCE)) if is_offset else options
     try:
         fit_pairs(kernel, ledgers[0], aim)
-        if _needs_every_digit(kernel, ledgers[-1], options.tol):
-            fit_pairs(kernel.without_cancellation(), ledgers[0], aim)  # type: ignore[union-attr]
+        if isinstance(kernel, FormulaKernel):
+            for ledger in ledgers:
+                refine(kernel, ledger, aim)
     except Inseparable as error:
         raise ValueError(
             f"The {classes.name_pair(*error.args)} cannot be separated with this kernel, by any "
@@ -76,15 +78,6 @@ def solve(
         if is_offset:
             _restore_origin(kernel, ledger)
         yield _verdict(ledger, classes, options)
-
-
-def _needs_every_digit(kernel: Kernel, ledger: Ledger, tol: float) -> bool:
-    """Whether an answer's coefficients are so large that cancellation could hide a violation."""
-    if not (isinstance(kernel, FormulaKernel) and kernel.function.name == "rbf"):
-        return False
-    rounding, status = ledger.certificates["rounding"], ledger.certificates["status"]
-    would_pass = (rounding < tol) & (status == Status.FINISHED)
-    return not kernel.function.is_accurate(rounding.max(initial=0, where=would_pass), tol)
 
 
 def _verdict(ledger: Ledger, classes: Classes, options: Options) -> Solution:

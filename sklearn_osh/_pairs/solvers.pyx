@@ -7,8 +7,9 @@ from libc.string cimport memcpy
 from .._dual.decomposition cimport Decomposition
 from .._dual.in_core cimport InCore
 from .._dual.problem cimport Certificate, Dual, Settings, Status
-from .._kernels.tiler cimport Tiler, transpose
+from .._kernels.tiler cimport Tiler
 from .._nogil cimport Buffer, Pulse
+from .._simd.dispatch cimport loops
 from .._simd.table cimport padded
 from .ledger cimport Ledger, pair_number
 
@@ -94,7 +95,7 @@ cdef class SmallPairSolver:
         cdef double* kernel = <double*>self.matrix_memory.reserve(n * stride * sizeof(double))
         copy(&self.squares[self.offsets[a]], n_a, n_a, n_a, kernel, stride)
         copy(between, width, n_a, n_b, kernel + n_a, stride)
-        transpose(between, width, n_a, n_b, kernel + n_a * stride, stride)
+        loops.double_.transpose(between, width, n_a, n_b, kernel + n_a * stride, stride)
         copy(&self.squares[self.offsets[b]], n_b, n_b, n_b, kernel + n_a * stride + n_a, stride)
         for row in range(n):
             for column in range(n, stride):

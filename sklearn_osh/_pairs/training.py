@@ -31,9 +31,10 @@ def fit_pairs(kernel: Kernel, ledger: Ledger, options: Options) -> None:
     live = [c for c, count in enumerate(counts) if count]
     # A user's function need not be safe on threads.
     n_jobs = 1 if isinstance(kernel, CallableKernel) else options.n_jobs
+    title = "Refining" if options.refining else "Fitting"
     with (
         thread_team(n_jobs) as team,
-        progress_bar("Fitting", len(live) * (len(live) - 1) // 2, options.verbose) as advance,
+        progress_bar(title, len(live) * (len(live) - 1) // 2, options.verbose) as advance,
     ):
         job = Job(kernel, kernel.among(options.cache_bytes / 2), ledger, options, team, advance)
         limit = _largest_small_class(job)

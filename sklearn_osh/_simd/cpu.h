@@ -1,4 +1,4 @@
-/* What Cython cannot say: the width of this build's vectors, and what the processor can run. */
+/* What Cython cannot say: what this build and its compiler offer, and what the processor runs. */
 
 #if defined(__AVX512F__)
 #define VECTOR_BYTES 64
@@ -6,6 +6,19 @@
 #define VECTOR_BYTES 32
 #else
 #define VECTOR_BYTES 16
+#endif
+
+/* Whether the compiler is known to keep a gang's array of sums in registers. */
+#if defined(__clang__) ? __clang_major__ >= 16 : defined(__GNUC__)
+#define HOLDS_GANGS 1
+#else
+#define HOLDS_GANGS 0
+#endif
+
+#if defined(__GNUC__)
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address)
 #endif
 
 /* 0 for the baseline, 1 for AVX2 with FMA, 2 for AVX-512 (F, DQ, BW and VL). */

@@ -9,11 +9,14 @@ from libc.string cimport memcpy, memset
 
 from .table cimport (
     HASH_LANES, LANE_STEP, LINEAR, MAX_LANES, MAX_SEARCH, POLY, RBF, SIGMOID, STREAMS,
-    Formula, Loops, Rows, Survey, TileLoops, bits_of, columns_of,
+    Formula, Loops, Rows, Survey, TileLoops, add_carrying, bits_of, columns_of,
 )
 
 cdef extern from "cpu.h":
-    enum: VECTOR_BYTES
+    enum:
+        VECTOR_BYTES
+        HOLDS_GANGS
+    void PREFETCH(const void* address) nogil
 
 ctypedef fused real:
     float
@@ -38,6 +41,7 @@ cdef TileLoops tile_loops(real precision) noexcept:
     (<void**>&table.multiply_dense)[0] = <void*>multiply_dense[real]
     (<void**>&table.apply)[0] = <void*>apply[real]
     (<void**>&table.accumulate)[0] = <void*>accumulate[real]
+    (<void**>&table.transpose)[0] = <void*>transpose[real]
     (<void**>&table.widen)[0] = <void*>widen[real]
     (<void**>&table.absorb)[0] = <void*>absorb[real]
     return table
@@ -46,9 +50,11 @@ cdef TileLoops tile_loops(real precision) noexcept:
 cdef Loops loops
 loops.single = tile_loops(<float>0)
 loops.double_ = tile_loops(<double>0)
+loops.gang_features = GANG_FEATURES
 loops.dot = dot
 loops.dot_rows = dot_rows
 loops.add_scaled = add_scaled
+loops.add_scaled_carrying = add_scaled_carrying
 loops.moments = moments
 loops.step_and_find_riser = step_and_find_riser
 loops.find_partner = find_partner

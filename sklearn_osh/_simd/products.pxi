@@ -5,6 +5,11 @@ cdef enum:
     SUM_BYTES = 8 * VECTOR_BYTES
     # Partial sums of a reduction. Written out, as the compiler may not reorder additions.
     PARTIALS = 32
+    # Dense rows that are multiplied together: as many as leave registers for four sums each.
+    GANG = 3 + VECTOR_BYTES // 64
+    # Gangs beat BLAS, which must copy the rows, while the second-level cache holds their panel.
+    # The baseline has none: its vectors are so short that the compiler unrolls them into scalars.
+    GANG_FEATURES = HOLDS_GANGS * (VECTOR_BYTES // 32) * 512
 
 
 cdef inline void store(const real* sums, int lanes, real* out) noexcept nogil:
@@ -82,25 +87,29 @@ cdef void scatter(
             out[r * row_stride + column * column_stride] = values[k]
 
 
-cdef inline void multiply_quartet(
-    const Rows* rows, const int* which, const real* panel, Py_ssize_t width, real* tile
+cdef inline void multiply_gang(
+    int lanes, const real** values, int n_features, const real* panel, Py_ssize_t width, real* tile
 ) noexcept nogil:
-    """Multiply four dense rows by four vectors of a panel, each load of which serves all four."""
-    cdef const real* values[4]
+    """Multiply a gang of rows by some lanes of a panel, each load of which serves them all.
+
+    The four `values` after the gang's are fetched meanwhile.
+    """
     cdef real[4][64] sums
-    cdef int lanes = 4 * VECTOR_BYTES // sizeof(real), k, r, lane
-    for r in range(4):
-        values[r] = <const real*>rows.values + rows.starts[which[r]]
+    cdef Py_ssize_t k, r, lane
+    for r in range(GANG):
         for lane in range(lanes):
             sums[r][lane] = 0
-    for k in range(max(rows.n_features, 1)):
+    for k in range(max(n_features, 1)):
+        PREFETCH(values[GANG + (k & 3)] + k)
         for lane in range(lanes):
-            for r in range(4):
+            for r in range(GANG):
                 sums[r][lane] += values[r][k] * panel[k * width + lane]
+    # In a loop, these would take the sums out of their registers.
     store(sums[0], lanes, tile)
     store(sums[1], lanes, tile + width)
     store(sums[2], lanes, tile + 2 * width)
-    store(sums[3], lanes, tile + 3 * width)
+    if GANG == 4:
+        store(sums[3], lanes, tile + 3 * width)
 
 
 cdef void multiply_panel(
@@ -109,16 +118,22 @@ cdef void multiply_panel(
 ) noexcept nogil:
     """Fill a tile with the products of some rows and a panel, which has a feature to a row."""
     cdef const real* values
-    cdef int lanes = 4 * VECTOR_BYTES // sizeof(real), top = 0, part, r
-    # Only AVX-512 has registers enough for a quartet's sixteen sums.
-    if VECTOR_BYTES == 64 and rows.dense and slots == NULL and width % lanes == 0:
-        while top + 4 <= count:
-            for part in range(width // lanes):
-                multiply_quartet(
-                    rows, which + top, panel + part * lanes, width,
-                    tile + top * width + part * lanes,
-                )
-            top += 4
+    cdef const real* gang[8]
+    cdef real* out
+    cdef int vector = VECTOR_BYTES // sizeof(real), top = 0, done, r
+    while GANG_FEATURES and rows.dense and slots == NULL and top + GANG <= count:
+        done, out = 0, tile + top * width
+        for r in range(GANG + 4):
+            gang[r] = <const real*>rows.values + rows.starts[which[min(top + r, count - 1)]]
+        while width - done >= 4 * vector:
+            multiply_gang(4 * vector, gang, rows.n_features, panel + done, width, out + done)
+            done += 4 * vector
+        if width - done >= 2 * vector:
+            multiply_gang(2 * vector, gang, rows.n_features, panel + done, width, out + done)
+            done += 2 * vector
+        if done < width:
+            multiply_gang(LANE_STEP, gang, rows.n_features, panel + done, width, out + done)
+        top += GANG
     for r in range(top, count):
         values = <const real*>rows.values + rows.starts[which[r]]
         combine(
@@ -167,6 +182,28 @@ cdef void accumulate(
         for k in range(count):
             absolute[k] = fabs(weights[k])
         accumulate(absolute, picks, count, tile, stride, width, bulks, NULL)
+
+
+cdef void transpose(
+    const real* block, Py_ssize_t stride, int height, int width, real* out, Py_ssize_t out_stride
+) noexcept nogil:
+    # Eight rows at a time are interleaved by vector shuffles, and then copied to their lines.
+    cdef real[MAX_LANES][8] lines
+    cdef int top = 0, left, count, row, k
+    while top + 8 <= height:
+        left = 0
+        while left < width:
+            count = min(<int>MAX_LANES, width - left)
+            for k in range(count):
+                for row in range(8):
+                    lines[k][row] = block[(top + row) * stride + left + k]
+            for k in range(count):
+                memcpy(out + (left + k) * out_stride + top, lines[k], 8 * sizeof(real))
+            left += count
+        top += 8
+    for row in range(top, height):
+        for k in range(width):
+            out[k * out_stride + row] = block[row * stride + k]
 
 
 cdef void widen(const real* values, int count, double* out) noexcept nogil:
@@ -222,6 +259,14 @@ cdef void add_scaled(double factor, const double* x, double* y, Py_ssize_t count
     cdef Py_ssize_t k
     for k in range(count):
         y[k] += factor * x[k]
+
+
+cdef void add_scaled_carrying(
+    double factor, const double* x, double* y, double* carries, Py_ssize_t count
+) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(count):
+        add_carrying(factor * x[k], y + k, carries + k)
 
 
 cdef void moments(const double* values, int count, int n_features, double* out) noexcept nogil:

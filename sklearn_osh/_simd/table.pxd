@@ -59,15 +59,19 @@ cdef struct TileLoops:
     void (*accumulate)(
         const double*, const int*, int, const void*, Py_ssize_t, int, double*, double*
     ) noexcept nogil
+    void (*transpose)(const void*, Py_ssize_t, int, int, void*, Py_ssize_t) noexcept nogil
     void (*widen)(const void*, int, double*) noexcept nogil
     bint (*absorb)(const void*, Py_ssize_t, uint64_t*) noexcept nogil
 
 cdef struct Loops:
     TileLoops single
     TileLoops double_
+    # Up to this many features, `multiply_panel` is quicker than BLAS on dense rows.
+    int gang_features
     double (*dot)(const double*, const double*, Py_ssize_t) noexcept nogil
     void (*dot_rows)(const double*, Py_ssize_t, const double*, Py_ssize_t, double*) noexcept nogil
     void (*add_scaled)(double, const double*, double*, Py_ssize_t) noexcept nogil
+    void (*add_scaled_carrying)(double, const double*, double*, double*, Py_ssize_t) noexcept nogil
     void (*moments)(const double*, int, int, double*) noexcept nogil
     int (*step_and_find_riser)(
         int, double, const double*, const double*, const double*, double, double*
@@ -117,3 +121,9 @@ cdef inline void add_rows(
             )
             left += MAX_LANES
         top += at_once
+
+
+cdef inline void add_carrying(double term, double* total, double* carry) noexcept nogil:
+    """Add a term, and carry what rounding loses into the next addition (Kahan)."""
+    cdef double before = total[0], addend = term + carry[0], after = before + addend
+    total[0], carry[0] = after, addend - (after - before)

@@ -102,6 +102,18 @@ def test_a_working_set_takes_costly_values_from_the_cache(monkeypatch):
     assert with_cache < 0.7 * without_cache
 
 
+def test_support_vectors_are_rechecked_at_half_price_on_any_number_of_threads(monkeypatch):
+    X, y = blobs([1300, 1300], n_features=100, spread=0.05)
+    made, make = [], large_pairs.Decomposition
+    monkeypatch.setattr(large_pairs, "Decomposition", lambda *a: made.append(make(*a)) or made[-1])
+    one, many = (OSHClassifier(C=100, n_jobs=n).fit(X, y) for n in (1, 5))
+    assert len(one.support_) > 32 * 64  # so strands take several tiles
+    assert made[0].n_values[1] < 0.6 * len(one.support_) ** 2
+    assert_array_equal(many.dual_coef_, one.dual_coef_)
+    assert_array_equal(many.intercept_, one.intercept_)
+    assert_optimal(one, X, y)
+
+
 def test_a_thin_rbf_hard_margin_is_found_and_not_refused():
     X, y = blobs([1500, 1500], spread=1.5, n_features=3)
     assert_optimal(OSHClassifier(C=np.inf, gamma=1).fit(X, y), X, y)

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from sklearn_osh import OSHClassifier
+from sklearn_osh._pairs import large_pairs
 from tests import differential
 from tests.optimality import assert_optimal, kkt_violations, pairs
 from tests.problems import KERNELS, blobs, counts
@@ -189,21 +190,39 @@ def test_pivoting_takes_few_steps_for_each_row_on_a_thin_margin():
     assert_optimal(model, X, y)
 
 
-@pytest.mark.parametrize(
-    ("n_rows", "gap", "seed"), [(40, 1e-6, 3), (40, 1e-6, 37), (400, 2e-6, 36), (400, 1e-6, 74)]
-)
-def test_rbf_twins_with_opposite_labels_are_separated_within_tol(n_rows, gap, seed):
-    X = np.random.default_rng(seed).normal(size=(n_rows, 5))
-    y = X[:, 0] > 0
-    X[0], y[0] = X[1] + gap, ~y[1]
-    model = OSHClassifier(C=np.inf, gamma=0.5).fit(X, y)
-    assert kkt_violations(model, X, y).max() <= model.tol
+@pytest.fixture
+def interior_points(monkeypatch):
+    """Each run's number of rows and of steps."""
+    runs, solve = [], large_pairs.interior_point
+
+    def spy(X, *arguments):
+        coef, steps = solve(X, *arguments)
+        runs.append((X.shape[0], steps))
+        return coef, steps
+
+    monkeypatch.setattr(large_pairs, "interior_point", spy)
+    return runs
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_max_iter_covers_a_second_pass_with_direct_distances():
-    X = np.random.default_rng(3).normal(size=(40, 5))
-    y = X[:, 0] > 0
-    X[0], y[0] = X[1] + 1e-6, ~y[1]
-    for max_iter in range(100, 200, 5):
-        assert OSHClassifier(C=np.inf, gamma=0.5, max_iter=max_iter).fit(X, y).n_iter_ <= max_iter
+def test_an_optimum_with_one_class_wholly_at_its_bound_needs_no_pivots(interior_points):
+    X, y = blobs([2800, 200], n_features=10, spread=0)
+    model = OSHClassifier(kernel="linear", solver="interior-point").fit(X, y)
+    assert_optimal(model, X, y)
+    assert np.abs(model.coef_).max() < 1e-6
+    assert interior_points == [(3000, model.n_iter_[0])]
+
+
+def test_the_interior_point_gets_only_the_rows_that_smo_leaves_in_doubt(interior_points):
+    X, y = blobs([2500, 2500], n_features=100, spread=0.2)
+    assert_optimal(OSHClassifier(kernel="linear", C=0.3).fit(X, y), X, y)
+    assert interior_points[0][0] < len(y) / 2
+
+
+@pytest.mark.parametrize("seed", [1, 2, 5])
+def test_a_very_long_first_row_does_not_stall_pivoting(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(400, 6)) * 10 ** rng.uniform(-1, 0.5, (400, 1))
+    y = X[:, 0] / X[:, 0].std() + 0.5 * rng.normal(size=400) > 0
+    X[0], y[0] = 4, False
+    model = OSHClassifier(kernel="poly", degree=7, gamma=1, coef0=1, C=1e3, max_iter=100_000)
+    assert kkt_violations(model.fit(X, y), X, y).max() <= model.tol

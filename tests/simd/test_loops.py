@@ -37,21 +37,26 @@ def instruction_set(request):
     ids=repr,
 )
 @pytest.mark.parametrize(("n_features", "density"), [(3, 1), (130, 1), (130, 0.1), (2100, 0.01)])
+@pytest.mark.parametrize(
+    ("n_sources", "n_targets"), [(77, 77), (77, 3), (77, 41), (70, 77), (66, 77), (3, 77)]
+)
 def test_kernel_values_lie_within_their_error_bounds(
-    instruction_set, function, n_features, density
+    instruction_set, function, n_features, density, n_sources, n_targets
 ):
     X = counts([77], n_features, density)[0]
     model = SimpleNamespace(kernel=function.name, gamma_=function.gamma, **vars(function))
     kernel = FormulaKernel(function, Points.of(X))
     vars(kernel)["origin"] = None  # which would change linear values
     matrix, rows = kernel.among(0), np.arange(77, dtype=np.int32)
+    expected = kernel_values(model, X[:n_sources], X[:n_targets])
     for tiler, side in [(matrix.exact(), kernel.operand), (matrix.rough(), kernel.operand.single)]:
         if tiler is not None:
             bound = np.outer(side.errors, side.sizes) + np.outer(side.sizes, side.errors)
-            values = tiler.values(rows, rows)
+            bound = bound[:n_sources, :n_targets]
+            values = tiler.values(rows[:n_sources], rows[:n_targets])
             if function.name == "rbf" and side is not kernel.operand:
                 bound *= 1.05 * values + 1e-12
-            assert np.all(np.abs(values - kernel_values(model, X, X)) <= bound)
+            assert np.all(np.abs(values - expected) <= bound)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
