@@ -11,7 +11,7 @@ from ._image.noise_corrupter import NoiseCorrupter
 from ._image.occluder import Occluder
 from ._image.shift_corrupter import ShiftCorrupter
 
-__version__ = "0.1.2"
+__version__ = "0.1.3"
 __all__ = [
     "AugmentedClassifier",
     "BlockAverage",
