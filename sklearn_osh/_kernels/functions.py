@@ -76,10 +76,14 @@ class Function:
 
 @dataclass(frozen=True)
 class Operand:
-    """One side of a kernel matrix: its points, and what the function needs to know of each."""
+    """One side of a kernel matrix: its points, and what the function needs to know of each.
+
+    Products come from `points`, and direct distances from the same rows `unshifted`.
+    """
 
     function: Function
     points: Points
+    unshifted: Points
     squared_norms: NDArray[np.float64]
     nonzeros: NDArray[np.float64]
     tile_shape: TileShape
@@ -94,7 +98,8 @@ class Operand:
         vocabulary = points.vocabulary() if facing is None else facing.vocabulary
         if vocabulary is not None:
             kept = kept.renumbered(vocabulary)
-        operand = cls(function, kept, points.squared_norms, points.moments[:, 2], shape, vocabulary)
+        unshifted, nonzeros = points.unshifted or kept, points.moments[:, 2]
+        operand = cls(function, kept, unshifted, points.squared_norms, nonzeros, shape, vocabulary)
         with np.errstate(over="ignore", invalid="ignore"):
             largest = max(operand._reach.max(initial=0), operand.sizes.max(initial=0) ** 2)
         if not largest < LARGEST_VALUE:

@@ -35,6 +35,7 @@ class Points:
     """Row i has the values `values[starts[i]:][:lengths[i]]`, so reordering rows copies none.
 
     Sparse rows find their sorted columns at the same place in `columns`; dense rows share them.
+    Moving the origin rounds the values, so moved rows remember their `unshifted` selves.
     """
 
     values: NDArray[Any]
@@ -44,6 +45,7 @@ class Points:
     n_features: int
     dense: bool
     stored: StoredProducts | None = None
+    unshifted: "Points | None" = None
 
     @classmethod
     def of(cls, X: Any) -> "Points":
@@ -101,7 +103,9 @@ class Points:
 
     def take(self, rows: NDArray[np.integer] | slice) -> "Points":
         stored = self.stored and StoredProducts(self.stored.table, self.stored.places[rows])
-        taken = replace(self, starts=self.starts[rows], lengths=self.lengths[rows], stored=stored)
+        unshifted = self.unshifted and self.unshifted.take(rows)
+        starts, lengths = self.starts[rows], self.lengths[rows]
+        taken = replace(self, starts=starts, lengths=lengths, stored=stored, unshifted=unshifted)
         if "moments" in vars(self):
             vars(taken)["moments"] = self.moments[rows]
         return taken
@@ -166,7 +170,8 @@ class Points:
             return self
         if self.dense or np.count_nonzero(origin) > DENSE_ORIGIN * self.n_features:
             matrix = dense_rows(self)
-            return Points.of(np.subtract(matrix, origin, out=matrix))
-        ones = sparse.csr_array(np.ones((len(self), 1)))
-        matrix = self.matrix() - ones @ sparse.csr_array(origin[None])
-        return Points.of(matrix.sorted_indices())
+            matrix -= origin
+        else:
+            ones = sparse.csr_array(np.ones((len(self), 1)))
+            matrix = (self.matrix() - ones @ sparse.csr_array(origin[None])).sorted_indices()
+        return replace(Points.of(matrix), unshifted=self.unshifted or self)

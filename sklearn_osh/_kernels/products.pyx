@@ -51,7 +51,7 @@ cdef class ProductTiler(Tiler):
     """Computes a `Function` between two `Operand`s of the same precision."""
 
     cdef object operands
-    cdef Rows sources, targets
+    cdef Rows sources, targets, unshifted_sources, unshifted_targets
     cdef const double[::1] source_terms, target_terms
     cdef Formula formula
     cdef double cancellation_limit
@@ -75,6 +75,8 @@ cdef class ProductTiler(Tiler):
         )
         self.operands = sources, targets
         self.sources, self.targets = rows_of(sources.points), rows_of(targets.points)
+        self.unshifted_sources = rows_of(sources.unshifted)
+        self.unshifted_targets = rows_of(targets.unshifted)
         self.source_terms, self.target_terms = sources.terms, targets.terms
         self.formula = Formula(FUNCTIONS[function.name], function.degree, function.scale)
         self.collapses = self.formula.function == LINEAR
@@ -214,7 +216,8 @@ cdef class ProductTiler(Tiler):
                     and norms > self.cancellation_limit * (1 + exponent * exponent)
                 ):
                     exponent = -0.5 * self.formula.scale * squared_distance(
-                        &self.sources, sources[r], &self.targets, self.lanes[lane], NULL
+                        &self.unshifted_sources, sources[r],
+                        &self.unshifted_targets, self.lanes[lane], NULL,
                     )
                 tile[r * self.width + lane] = exponent
         memset(no_terms, 0, sizeof(no_terms))
@@ -229,7 +232,8 @@ cdef class ProductTiler(Tiler):
                 continue
             if self.formula.function == RBF:
                 values[lane] = gaussian(
-                    &self.sources, source, &self.targets, target, self.formula.scale / 2
+                    &self.unshifted_sources, source, &self.unshifted_targets, target,
+                    self.formula.scale / 2,
                 )
             else:
                 values[lane] = polynomial(

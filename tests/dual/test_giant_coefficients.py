@@ -6,13 +6,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from sklearn_osh import OSHClassifier, OSHClassifierCV
 from sklearn_osh._kernels.functions import Function
 from sklearn_osh._kernels.kernels import FormulaKernel
 from sklearn_osh._kernels.points import Points
 from sklearn_osh._pairs import refining
-from tests.optimality import kkt_violations
+from tests.optimality import dense, kkt_violations
 from tests.problems import blobs, counts
 
 needs_long_double = pytest.mark.skipif(np.finfo("g").eps > 1e-18, reason="no extended precision")
@@ -32,6 +33,23 @@ def test_rbf_twins_are_separated_within_tol(n_rows, gap, seed):
     X, y = twins(n_rows, 5, gap, seed)
     model = OSHClassifier(C=np.inf, gamma=0.5).fit(X, y)
     assert kkt_violations(model, X, y).max() <= model.tol
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(("n_rows", "n_features"), [(200, 3), (600, 3), (400, 250)])
+@pytest.mark.parametrize(("offset", "gap"), [(1e3, 3e-6), (1e5, 2e-5), (1e9, 1e-3)])
+def test_centring_does_not_round_rbf_twins_far_from_the_rest(form, n_rows, n_features, offset, gap):
+    X, y = twins(n_rows, n_features, gap / n_features**0.5, 0)
+    X[12:] += offset
+    model = OSHClassifier(C=np.inf, gamma=0.5).fit(form(X), y)
+    values = np.exp(-0.5 * cdist(X, X[model.support_], "sqeuclidean"))
+    alphas = np.ravel(dense(model.dual_coef_))
+    scores = values @ alphas + model.intercept_
+    margins = np.where(y, scores, -scores)
+    assert margins.min() >= 1 - model.tol
+    assert margins[model.support_].max() <= 1 + model.tol
+    rounding = 32 * np.finfo(float).eps * np.abs(alphas).sum()
+    np.testing.assert_allclose(model.decision_function(form(X)), scores, rtol=0, atol=rounding)
 
 
 @needs_long_double
@@ -68,7 +86,7 @@ def test_a_polynomial_can_keep_every_digit(form, degree, coef0):
 def test_an_rbf_can_keep_every_digit(form, gamma):
     X, rows = counts([9], 12, 0.6)[0] / 3, np.arange(9, dtype=np.int32)
     kernel = FormulaKernel(Function("rbf", gamma), Points.of(form(X)))
-    vars(kernel)["origin"] = None  # as centring rounds
+    vars(kernel)["origin"] = np.full(12, 0.7)  # to which centring rounds
     exact = np.vectorize(Decimal)(X)
     expected = np.exp(-Decimal(gamma) * ((exact[:, None] - exact) ** 2).sum(axis=2)).astype(float)
     values = kernel.with_every_digit(np.ones(9, bool)).among(0).exact().values(rows, rows)
