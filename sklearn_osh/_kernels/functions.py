@@ -51,13 +51,9 @@ class Function:
 
     def fit_for(self, mass: float, tol: float) -> "Function":
         """Return the function with the accuracy needed where |coef| may sum to `mass`."""
-        if self.is_accurate(mass * np.finfo(float).eps, tol):
+        if not self.growth or mass * np.finfo(float).eps * self.growth < NEGLIGIBLE * tol:
             return self
         return replace(self, cancellation_limit=STRICT_CANCELLATION)
-
-    def is_accurate(self, rounding: float, tol: float) -> bool:
-        """Whether the digits lost are harmless in sums that else would be off by `rounding`."""
-        return not self.growth or rounding * self.growth < NEGLIGIBLE * tol
 
     @property
     def growth(self) -> float:

@@ -19,11 +19,12 @@ COVERED = 0.5
 def refine(kernel: FormulaKernel, ledger: Ledger, options: Options) -> None:
     """Go on from a ledger's answer with every digit of the values that it magnifies, if any."""
     rounding, status = ledger.certificates["rounding"], ledger.certificates["status"]
-    would_pass = (rounding < options.tol) & (status == Status.FINISHED)
-    if kernel.function.is_accurate(rounding.max(initial=0, where=would_pass), options.tol):
+    would_pass = np.flatnonzero((rounding < options.tol) & (status == Status.FINISHED))
+    pairs = would_pass[rounding[would_pass] * kernel.function.growth >= NEGLIGIBLE * options.tol]
+    if not len(pairs):
         return
     heavy, hashes = np.zeros(len(kernel.points), bool), kernel.points.hashes()
-    for pair in np.flatnonzero(would_pass):
+    for pair in pairs:
         lines, rows = ledger.layout.cells(*(side[pair] for side in ledger.layout.pairs))
         shares = _running_shares(
             ledger.coef[lines, rows] * kernel.operand.sizes[rows], hashes[rows]

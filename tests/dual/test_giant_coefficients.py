@@ -52,6 +52,13 @@ def test_centring_does_not_round_rbf_twins_far_from_the_rest(form, n_rows, n_fea
     np.testing.assert_allclose(model.decision_function(form(X)), scores, rtol=0, atol=rounding)
 
 
+def test_a_class_without_weight_does_not_disturb_the_second_pass():
+    X, y = twins(40, 5, 1e-6, 3)
+    X, y = np.vstack([X, np.ones(5)]), np.append(y, 2)
+    model = OSHClassifier(C=np.inf, gamma=0.5).fit(X, y, sample_weight=y != 2)
+    np.testing.assert_array_equal(model.predict(X[:-1]), y[:-1])
+
+
 @needs_long_double
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(("coef0", "gap"), [(1, 1e-5), (0, 1e-3)])
