@@ -58,7 +58,7 @@ class Function:
     @property
     def growth(self) -> float:
         """By about how many roundings a value is off, if `every_digit` could mend that."""
-        return {"rbf": self.cancellation_limit, "poly": 2 * self.degree}.get(self.name, 0)
+        return {"rbf": self.cancellation_limit, "sigmoid": 0}.get(self.name, 2 * self.degree)
 
     @property
     def scale(self) -> float:

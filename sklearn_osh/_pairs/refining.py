@@ -16,10 +16,13 @@ from .training import fit_pairs
 COVERED = 0.5
 
 
-def refine(kernel: FormulaKernel, ledger: Ledger, options: Options) -> None:
-    """Go on from a ledger's answer with every digit of the values that it magnifies, if any."""
+def refine(kernel: FormulaKernel, ledger: Ledger, options: Options, promised_tol: float) -> None:
+    """Go on from a ledger's answer with every digit of the values that it magnifies, if any.
+
+    The options may aim below `promised_tol`, by which the answer will be judged.
+    """
     rounding, status = ledger.certificates["rounding"], ledger.certificates["status"]
-    would_pass = np.flatnonzero((rounding < options.tol) & (status == Status.FINISHED))
+    would_pass = np.flatnonzero((rounding < promised_tol) & (status == Status.FINISHED))
     pairs = would_pass[rounding[would_pass] * kernel.function.growth >= NEGLIGIBLE * options.tol]
     if not len(pairs):
         return

@@ -67,7 +67,7 @@ def solve(
         fit_pairs(kernel, ledgers[0], aim)
         if isinstance(kernel, FormulaKernel):
             for ledger in ledgers:
-                refine(kernel, ledger, aim)
+                refine(kernel, ledger, aim, options.tol)
     except Inseparable as error:
         raise ValueError(
             f"The {classes.name_pair(*error.args)} cannot be separated with this kernel, by any "

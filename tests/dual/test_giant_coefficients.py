@@ -77,6 +77,21 @@ def test_a_polynomial_is_within_tol_unless_it_warns(coef0, gap):
     assert max(violations) <= model.tol
 
 
+@needs_long_double
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("offset_rows", [slice(20), slice(10, None)], ids=["few", "most"])
+def test_a_linear_fit_on_long_twins_is_within_tol_unless_it_warns(offset_rows):
+    violations = []
+    for seed, gap in enumerate(np.geomspace(3e-5, 8e-5, 60)):
+        X, y = twins(60, 150, gap, seed)
+        X[offset_rows, 1:] += 4
+        model = OSHClassifier(kernel="linear", C=np.inf).fit(X, y)
+        if model.fit_status_ == 0:
+            violations.append(kkt_violations(model, X.astype("g"), y)[0])
+    assert len(violations) > 10
+    assert max(violations) <= model.tol
+
+
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize(("degree", "coef0"), [(2, 0.0), (7, 1.1), (3, -0.4)])
 def test_a_polynomial_can_keep_every_digit(form, degree, coef0):
