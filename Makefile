@@ -1,4 +1,4 @@
-# Every target sets up what it needs in .venv. It takes Python 3.10 or later and a C compiler.
+# Every target sets up what it needs in .venv. It takes Python 3.14 or later and a C compiler.
 
 PYTHON ?= python3
 VENV ?= .venv

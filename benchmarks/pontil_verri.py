@@ -204,7 +204,8 @@ def show(title, columns, rows, digits=1):
     rule = ["=" * width for width in widths]
     print(f"\n{title}\n")
     for label, *figures in [rule, columns, rule, *cells, rule]:
-        print(label.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), sep="  ", flush=True)
+        aligned = map(str.rjust, figures, widths[1:], strict=True)
+        print(label.ljust(widths[0]), *aligned, sep="  ", flush=True)
 
 
 def show_both_sets(title, heading, paper, ours):

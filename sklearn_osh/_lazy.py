@@ -1,13 +1,11 @@
 """Attributes that are computed when first read."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
-class lazy(Generic[Value]):
-    """`functools.cached_property` without the lock that all threads share before Python 3.12."""
+class lazy[Value]:
+    """`functools.cached_property`, but threads that race to compute it all get the same object."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
         self.compute = compute

@@ -11,14 +11,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import scipy.linalg  # noqa: F401  (loads the BLAS that the compiled code calls)
 from threadpoolctl import ThreadpoolController
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 # On Windows, Ctrl-C gets in only between waits.
 WAIT_SECONDS = 0.1
 
@@ -63,8 +61,8 @@ class _BlasLimit:
 
     def _set(self, counts: list[int]) -> None:
         for library, count in zip(self._libraries, counts, strict=True):
-            # From threadpoolctl 3.8, OpenBLAS heeds only the thread that last set its limit, but
-            # the first holder and the last may be any two.
+            # threadpoolctl has OpenBLAS heed only the thread that last set its limit, but the
+            # first holder and the last may be any two.
             let_go = getattr(library, "clear_controlling_thread", lambda force: None)
             let_go(force=True)
             library.set_num_threads(count)
@@ -81,7 +79,7 @@ class _Abandoned(BaseException):
 
 
 # The team whose task this thread is running. A team that the task starts stops when that one does.
-_employer: ContextVar["Team | None"] = ContextVar("employer", default=None)
+_employer: ContextVar[Team | None] = ContextVar("employer", default=None)
 
 
 class Team:
@@ -93,7 +91,7 @@ class Team:
         self._failure: BaseException | None = None
         self._outer = _employer.get()
 
-    def map(
+    def map[Task, Result](
         self, function: Callable[[Task], Result], tasks: Sequence[Task], at_most: int | None = None
     ) -> list[Result]:
         """Return `function(task)` for each task, running `at_most` of them at a time.

@@ -4,19 +4,18 @@ import functools
 import math
 from collections.abc import Callable, Collection
 from numbers import Integral, Real
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 # Past this many values, the fixed cost of validation does not show.
 FEW_VALUES = 100_000
 
 
-def all_or_nothing(fit: Method) -> Method:
+def all_or_nothing[Method: Callable[..., Any]](fit: Method) -> Method:
     """Put the estimator's attributes back as they were if `fit` fails or is interrupted."""
 
     @functools.wraps(fit)

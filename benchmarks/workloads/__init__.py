@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 # A contender takes the loaded data and a `race.Clock`, and returns checks to print by its times.
-Contender = Callable[[Any, Any], dict[str, float]]
+type Contender = Callable[[Any, Any], dict[str, float]]
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from .._kernels.points import SPARSE_DENSITY, Points
 from .._kernels.rows import add_outer_products
 from .._threads import Team, slices
 
-Vector = NDArray[np.float64]
+type Vector = NDArray[np.float64]
 
 MAX_STEPS = 150
 # The duality gap, relative to the objective, at which it is plain which rows are on a bound.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any, TypeGuard
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,7 +19,7 @@ from .classifier import OSHClassifier
 from .routing import weight_argument
 from .wrapper import WrapperMixin
 
-Augmenters = list[tuple[str, BaseEstimator]]
+type Augmenters = list[tuple[str, BaseEstimator]]
 
 
 def _estimator_has(method: str) -> Callable[[Any], bool]:
@@ -85,9 +85,7 @@ class AugmentedClassifier(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, Bas
         self.random_state = random_state
 
     @all_or_nothing
-    def fit(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> "AugmentedClassifier":
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Make the copies, and fit the classifier to the originals and to them.
 
         Parameters
@@ -183,7 +181,7 @@ class AugmentedClassifier(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, Bas
                     params |= {f"{name}__{key}": v for key, v in augmenter.get_params().items()}
         return params
 
-    def set_params(self, **params: Any) -> "AugmentedClassifier":
+    def set_params(self, **params: Any) -> Self:
         """Set parameters; `name` replaces an augmenter, and `name__parameter` reaches into it.
 
         Parameters

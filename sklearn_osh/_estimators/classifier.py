@@ -1,7 +1,7 @@
 """The support vector classifier."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -172,7 +172,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
         self.warm_start = warm_start
 
     @all_or_nothing
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "OSHClassifier":
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Find the optimal separating hyperplane of each pair of classes.
 
         Parameters
@@ -422,7 +422,7 @@ class OSHClassifier(ClassifierMixin, BaseEstimator):
             return judge.normals[pairs]
         return normals(judge.kernel, judge.layout, judge.coef, self.n_jobs, pairs)
 
-    def _pair_model(self, a: int, b: int) -> "OSHClassifier":
+    def _pair_model(self, a: int, b: int) -> OSHClassifier:
         """Return the two-class model of the classes at places a < b."""
         judge, model = self._judge, object.__new__(type(self))
         model.__dict__ = dict(vars(self))

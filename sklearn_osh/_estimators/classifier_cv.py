@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,7 +29,7 @@ DEFAULT_C = (0.1, 1.0, 10.0, 100.0, 1000.0)
 DEFAULT_GAMMA = (1 / 16, 1 / 4, 1.0, 4.0, 16.0)
 
 
-def _refits(search: "OSHClassifierCV") -> bool:
+def _refits(search: OSHClassifierCV) -> bool:
     if not search.refit:
         raise AttributeError("With refit=False there is no model. Fit one with best_params_.")
     return True
@@ -127,7 +127,7 @@ class OSHClassifierCV(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEst
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
-    ) -> "OSHClassifierCV":
+    ) -> Self:
         """Score every candidate on every fold, and fit the best on all rows.
 
         Parameters

@@ -30,7 +30,7 @@ from .classifier import MEGABYTE, OSHClassifier
 from .routing import declines_weights
 from .samples import check_training_set
 
-Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
+type Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
 # The share of `cache_size` that the table of inner products may take.
 TABLE_SHARE = 0.75
 # The table pays if the fits' kernel matrices add up to this many times its size.

@@ -2,7 +2,7 @@
 
 import warnings
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -102,7 +102,7 @@ class ICAFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.random_state = random_state
 
     @all_or_nothing
-    def fit(self, X: ArrayLike, y: Any = None) -> "ICAFeatures":
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Find the components of `X`.
 
         Parameters

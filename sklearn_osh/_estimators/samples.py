@@ -55,7 +55,7 @@ def check_samples(estimator: BaseEstimator, X: Any, kernel: Any, reset: bool = F
 
 def sparse_result(matrix: Any) -> Any:
     """Return a matrix in the CSR class that scikit-learn is set to return."""
-    wants_arrays = get_config().get("sparse_interface") == "sparray"
+    wants_arrays = get_config()["sparse_interface"] == "sparray"
     return sparse.csr_array(matrix) if wants_arrays else sparse.csr_matrix(matrix)
 
 

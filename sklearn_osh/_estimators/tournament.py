@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,7 +25,7 @@ from .routing import declines_weights, weight_argument
 from .wrapper import WrapperMixin
 
 
-def _has_scores(tournament: "TournamentMulticlass") -> bool:
+def _has_scores(tournament: TournamentMulticlass) -> bool:
     estimator = tournament._estimator()
     return hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")
 
@@ -86,9 +86,7 @@ class TournamentMulticlass(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, Ba
         self.verbose = verbose
 
     @all_or_nothing
-    def fit(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> "TournamentMulticlass":
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit a model for each pair of classes.
 
         Parameters

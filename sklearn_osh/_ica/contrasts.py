@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-Contrast = Callable[[NDArray], tuple[NDArray, NDArray, NDArray]]
+type Contrast = Callable[[NDArray], tuple[NDArray, NDArray, NDArray]]
 
 
 def logcosh(y: NDArray) -> tuple[NDArray, NDArray, NDArray]:

@@ -51,7 +51,7 @@ class Axes:
     shares: NDArray  # the share of the table's variance along each
     scores: NDArray  # a row for each: the samples' coordinates along it
 
-    def __getitem__(self, which: slice | NDArray) -> "Axes":
+    def __getitem__(self, which: slice | NDArray) -> Axes:
         return Axes(*(field[which] for field in vars(self).values()))
 
 
@@ -120,8 +120,7 @@ def _gram_eigenpairs(table: Centred, count: int, dtype: np.dtype) -> tuple[NDArr
         values, vectors = scipy.linalg.eigh(gram, subset_by_index=(size - count, size - 1))
     # LAPACK returns too few when the subset ends inside a cluster of equal eigenvalues.
     if len(values) < count:
-        driver = "evd" if size > 1 else None  # SciPy 1.11 gives "evd" too little room for 1 x 1
-        values, vectors = scipy.linalg.eigh(gram, driver=driver, overwrite_a=True)
+        values, vectors = scipy.linalg.eigh(gram, driver="evd", overwrite_a=True)
     return values[::-1][:count], vectors.T[::-1][:count]
 
 

@@ -15,7 +15,7 @@ from .base import ImageTransformer, for_each_tile
 from .shape import Shape
 
 # Takes images, a seed for each, and the array to fill.
-Corruption = Callable[[NDArray, NDArray, NDArray], None]
+type Corruption = Callable[[NDArray, NDArray, NDArray], None]
 
 
 class Corrupter(OneToOneFeatureMixin, ImageTransformer):

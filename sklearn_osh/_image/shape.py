@@ -4,7 +4,7 @@ import math
 from numbers import Integral
 from typing import Any
 
-Shape = tuple[int, ...]
+type Shape = tuple[int, ...]
 
 # Rows shorter than an 8 x 8 image are a small table, not a picture whose shape was forgotten.
 SMALLEST_FLAT_IMAGE = 64

@@ -49,7 +49,7 @@ class Function:
     cancellation_limit: float = USUAL_CANCELLATION
     every_digit: NDArray[np.bool_] | None = None
 
-    def fit_for(self, mass: float, tol: float) -> "Function":
+    def fit_for(self, mass: float, tol: float) -> Function:
         """Return the function with the accuracy needed where |coef| may sum to `mass`."""
         if not self.growth or mass * np.finfo(float).eps * self.growth < NEGLIGIBLE * tol:
             return self
@@ -86,7 +86,7 @@ class Operand:
     vocabulary: NDArray[np.int32] | None
 
     @classmethod
-    def of(cls, function: Function, points: Points, facing: "Operand | None" = None) -> "Operand":
+    def of(cls, function: Function, points: Points, facing: Operand | None = None) -> Operand:
         """Prepare points as sources or, if they are `facing` some sources, as their targets."""
         skips_zeros = not (facing or points.stored) and points.dense and points.mostly_zero
         kept = points.compressed() if skips_zeros else points
@@ -152,7 +152,7 @@ class Operand:
         return errors
 
     @lazy
-    def single(self) -> "Operand":
+    def single(self) -> Operand:
         """The same rows in float32."""
         return replace(self, points=self.points.single())
 

@@ -45,7 +45,7 @@ class FormulaKernel:
     def operand(self) -> Operand:
         return Operand.of(self.function, self.centred)
 
-    def with_every_digit(self, rows: NDArray[np.bool_]) -> "FormulaKernel":
+    def with_every_digit(self, rows: NDArray[np.bool_]) -> FormulaKernel:
         return replace(self, function=replace(self.function, every_digit=rows))
 
     def among(self, budget: float) -> KernelMatrix:
@@ -111,7 +111,7 @@ def _is_asymmetric(across: Any, down: Any, kind: str) -> bool:
     return differ
 
 
-Kernel = FormulaKernel | TableKernel | CallableKernel
+type Kernel = FormulaKernel | TableKernel | CallableKernel
 
 
 def is_linear(kernel: Kernel) -> bool:

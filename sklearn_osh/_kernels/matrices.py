@@ -66,7 +66,7 @@ class Side:
     errors: NDArray[np.float64]
 
     @classmethod
-    def of(cls, rows: NDArray[np.integer], magnitudes: Any = 1.0, error: float = 1e-14) -> "Side":
+    def of(cls, rows: NDArray[np.integer], magnitudes: Any = 1.0, error: float = 1e-14) -> Side:
         sizes = np.sqrt(np.maximum(magnitudes, np.full(len(rows), np.finfo(float).tiny)))
         return cls(rows.astype(np.int32), sizes, error * sizes)
 
@@ -80,7 +80,7 @@ class TableMatrix:
     targets: Side
 
     @classmethod
-    def among(cls, table: NDArray[np.float64], rows: NDArray[np.integer]) -> "TableMatrix":
+    def among(cls, table: NDArray[np.float64], rows: NDArray[np.integer]) -> TableMatrix:
         """Return the matrix of some rows of a square table against themselves."""
         # The diagonal bounds a positive semidefinite kernel; a sample row stands in for others.
         typical = np.abs(table[rows[0], rows]).mean()

@@ -45,10 +45,10 @@ class Points:
     n_features: int
     dense: bool
     stored: StoredProducts | None = None
-    unshifted: "Points | None" = None
+    unshifted: Points | None = None
 
     @classmethod
-    def of(cls, X: Any) -> "Points":
+    def of(cls, X: Any) -> Points:
         """View a float64 array, or a CSR matrix with sorted indices and no duplicates."""
         n_rows, n_features = X.shape
         if sparse.issparse(X):
@@ -59,7 +59,7 @@ class Points:
         return cls(X.ravel(), columns, starts, lengths, n_features, dense=True)
 
     @classmethod
-    def _compressed(cls, values: Any, columns: Any, bounds: Any, n_features: int) -> "Points":
+    def _compressed(cls, values: Any, columns: Any, bounds: Any, n_features: int) -> Points:
         values = np.ascontiguousarray(values)
         columns = np.ascontiguousarray(columns, dtype=np.int32)
         starts, lengths = bounds[:-1].astype(np.int64), np.diff(bounds).astype(np.int32)
@@ -97,11 +97,11 @@ class Points:
 
     def hashes(self) -> NDArray[np.int64]:
         """Return a number for each row, which only its copies share."""
-        spans = map(slice, self.starts, self.starts + self.lengths)
+        spans = map(slice, self.starts, self.starts + self.lengths, strict=True)
         parts = [self.values] if self.dense else [self.values, self.columns]
         return np.array([hash(b"".join(part[span].tobytes() for part in parts)) for span in spans])
 
-    def take(self, rows: NDArray[np.integer] | slice) -> "Points":
+    def take(self, rows: NDArray[np.integer] | slice) -> Points:
         stored = self.stored and StoredProducts(self.stored.table, self.stored.places[rows])
         unshifted = self.unshifted and self.unshifted.take(rows)
         starts, lengths = self.starts[rows], self.lengths[rows]
@@ -110,12 +110,12 @@ class Points:
             vars(taken)["moments"] = self.moments[rows]
         return taken
 
-    def single(self) -> "Points":
+    def single(self) -> Points:
         """Round the values to float32."""
         with np.errstate(over="ignore"):
             return replace(self, values=self.values.astype(np.float32))
 
-    def compressed(self) -> "Points":
+    def compressed(self) -> Points:
         """Leave out the zeros."""
         return self._compressed(*nonzeros(self, self.moments[:, 2]), self.n_features)
 
@@ -125,7 +125,7 @@ class Points:
             return None
         return np.union1d(self.columns, [self.n_features]).astype(np.int32)
 
-    def renumbered(self, vocabulary: NDArray[np.int32]) -> "Points":
+    def renumbered(self, vocabulary: NDArray[np.int32]) -> Points:
         """Give the vocabulary's columns odd numbers, and others the even numbers between.
 
         Products with rows that keep to the vocabulary are unchanged, and so are distances to them.
@@ -164,7 +164,7 @@ class Points:
         origin[used] = np.sort(sample, axis=0)[len(sample) // 2]
         return origin
 
-    def shifted(self, origin: NDArray[np.float64] | None) -> "Points":
+    def shifted(self, origin: NDArray[np.float64] | None) -> Points:
         """Move the origin."""
         if origin is None:
             return self

@@ -24,7 +24,7 @@ class Classes:
     weights: NDArray[np.float64]
 
     @classmethod
-    def of(cls, y: NDArray[Any], weights: NDArray[np.float64], class_weight: Any) -> "Classes":
+    def of(cls, y: NDArray[Any], weights: NDArray[np.float64], class_weight: Any) -> Classes:
         labels, numbers = np.unique(y, return_inverse=True)
         if len(labels) < 2:
             raise ValueError(f"y holds 1 class, {labels.tolist()[0]!r}, but at least 2 are needed.")

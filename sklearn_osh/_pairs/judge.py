@@ -1,7 +1,5 @@
 """Predicting with a fitted model: samples in chunks on threads, rough scores first if they do."""
 
-from __future__ import annotations  # those of inner functions would be evaluated at each call
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -33,7 +31,7 @@ MAX_DOUBT = 0.5
 # What float32's underflow can cost a score, for each support vector and unit of a sample's size.
 UNDERFLOW = 1e-25
 
-Referees = Callable[[bool], Referee]
+type Referees = Callable[[bool], Referee]
 
 
 @dataclass(frozen=True)

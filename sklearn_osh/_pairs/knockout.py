@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .rules import MATCH
 
 # A match between two classes a < b, and the samples that play it.
-Fixture = tuple[int, int, NDArray[np.intp]]
+type Fixture = tuple[int, int, NDArray[np.intp]]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from .._nogil import Pulse
 from .job import Inseparable, Job
 from .solvers import SmallPairSolver
 
-Group = NDArray[np.int32]
+type Group = NDArray[np.int32]
 # Rows of small classes whose kernel values are computed together.
 GROUP_ROWS = 256
 

@@ -33,7 +33,7 @@ class Solution:
     certificates: NDArray[np.void]
     converged: bool
 
-    def repeats(self, other: "Solution | None") -> bool:
+    def repeats(self, other: Solution | None) -> bool:
         """Whether another has the same hyperplanes."""
         return (
             other is not None

@@ -19,7 +19,7 @@ class EarlierFit:
 
     def start(self, ledger: Ledger, classes: Classes) -> None:
         """Give a ledger its start, which solvers make feasible, and drop if it is useless."""
-        places = np.full(max(classes.rows.max(), self.rows.max(initial=0)) + 1, -1)
+        places = np.full(self.rows.max(initial=classes.rows.max()) + 1, -1)
         places[classes.rows] = np.arange(len(classes.rows))
         places = places[self.rows]
         earlier, kept = Ledger(classes.layout, ledger.ceilings.copy(), ledger), places >= 0

@@ -20,7 +20,7 @@ def read_cache(file: Path, source: str | None = None) -> NDArray[np.uint8] | Non
     try:
         with file.open("rb") as stream, np.lib.npyio.NpzFile(stream) as cache:
             return cache["images"] if source in (None, cache["source"].item()) else None
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile:
         return None
 
 

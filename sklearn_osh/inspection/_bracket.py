@@ -1,7 +1,7 @@
 """One sample's way through the knockout."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
@@ -50,7 +50,7 @@ class BracketDisplay:
     @classmethod
     def from_estimator(
         cls, estimator: BaseEstimator, X: ArrayLike, *, index: int = 0, ax: Any = None
-    ) -> "BracketDisplay":
+    ) -> BracketDisplay:
         """Play the tournament and draw one sample's bracket.
 
         Parameters
@@ -83,7 +83,7 @@ class BracketDisplay:
         matches = zip(*(column[index].tolist() for column in columns), strict=True)
         return cls(tournament.classes_.tolist(), list(matches)).plot(ax)
 
-    def plot(self, ax: Any = None) -> "BracketDisplay":
+    def plot(self, ax: Any = None) -> Self:
         """Draw the bracket, from the first round on the left to the final on the right.
 
         Parameters

@@ -1,7 +1,7 @@
 """The filters of a linear feature extractor, as images."""
 
 import math
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +58,7 @@ class ComponentsDisplay:
         image_shape: tuple[int, ...] | None = None,
         n_components: int = 100,
         ax: Any = None,
-    ) -> "ComponentsDisplay":
+    ) -> ComponentsDisplay:
         """Draw the components of a fitted model.
 
         Parameters
@@ -95,7 +95,7 @@ class ComponentsDisplay:
         shares = getattr(extractor, "explained_variance_ratio_", None)
         return cls(components, shares=shares, kind=kind).plot(ax, n_components=n_components)
 
-    def plot(self, ax: Any = None, *, n_components: int = 100) -> "ComponentsDisplay":
+    def plot(self, ax: Any = None, *, n_components: int = 100) -> Self:
         """Draw the components, each under its number and its share of the variance.
 
         Parameters

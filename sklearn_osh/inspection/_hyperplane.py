@@ -1,6 +1,6 @@
 """One pair's w as an image, and how w.x adds up: Figure 6 of Pontil and Verri."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -66,7 +66,7 @@ class HyperplaneDisplay:
         classes: tuple[Any, Any] | None = None,
         image_shape: tuple[int, ...] | None = None,
         ax: Any = None,
-    ) -> "HyperplaneDisplay":
+    ) -> HyperplaneDisplay:
         """Draw the hyperplane between two classes of a fitted model.
 
         Parameters
@@ -101,7 +101,7 @@ class HyperplaneDisplay:
         sums = np.insert(terms, 0, intercept, axis=1).cumsum(axis=1)
         return cls(coef.reshape(shape), sums, pair.classes).plot(ax)
 
-    def plot(self, ax: Any = None) -> "HyperplaneDisplay":
+    def plot(self, ax: Any = None) -> Self:
         """Draw the weights and the sums.
 
         Parameters

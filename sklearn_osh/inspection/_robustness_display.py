@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -75,7 +75,7 @@ class RobustnessDisplay:
         ax: Any = None,
         name: str | None = None,
         **line_kw: Any,
-    ) -> "RobustnessDisplay":
+    ) -> RobustnessDisplay:
         """Compute the `robustness_curve` of a fitted model and draw it.
 
         Parameters
@@ -107,9 +107,7 @@ class RobustnessDisplay:
         label = scoring.replace("_", " ").capitalize() if isinstance(scoring, str) else "Score"
         return cls(param_name, levels, scores, score_name=label).plot(ax, name=name, **line_kw)
 
-    def plot(
-        self, ax: Any = None, *, name: str | None = None, **line_kw: Any
-    ) -> "RobustnessDisplay":
+    def plot(self, ax: Any = None, *, name: str | None = None, **line_kw: Any) -> Self:
         """Draw the curve.
 
         Parameters

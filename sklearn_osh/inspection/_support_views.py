@@ -1,6 +1,6 @@
 """The training views that define one pair's boundary: Figure 4 of Pontil and Verri."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -68,7 +68,7 @@ class SupportViewsDisplay:
         image_shape: tuple[int, ...] | None = None,
         n_views: int = 8,
         ax: Any = None,
-    ) -> "SupportViewsDisplay":
+    ) -> SupportViewsDisplay:
         """Draw the support views of two classes of a fitted model.
 
         Parameters
@@ -103,7 +103,7 @@ class SupportViewsDisplay:
         shares = [alphas[rows] / alphas[rows].sum() for rows in indices]
         return cls(views, indices, shares, pair.classes).plot(ax, n_views=n_views)
 
-    def plot(self, ax: Any = None, *, n_views: int = 8) -> "SupportViewsDisplay":
+    def plot(self, ax: Any = None, *, n_views: int = 8) -> Self:
         """Draw the views, each under its row number and its share of its class's alphas.
 
         Parameters
