@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Bunch, Tags
+from sklearn.utils.metadata_routing import AutoRequestMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._indexing import count_rows, take_rows
@@ -29,7 +30,7 @@ from .stored import check_stored_model
 MEGABYTE = 2**20
 
 
-class OSHClassifier(ClassifierMixin, BaseEstimator):
+class OSHClassifier(AutoRequestMixin, ClassifierMixin, BaseEstimator):
     """Support vector classifier: an optimal separating hyperplane for each pair of classes.
 
     It stands in for :class:`sklearn.svm.SVC`. `fit` always ends, and then either every pair meets

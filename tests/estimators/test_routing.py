@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import config_context
+from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.metrics import accuracy_score, make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
+from sklearn.pipeline import make_pipeline
 
 from sklearn_osh import AugmentedClassifier, OSHClassifier, OSHClassifierCV, TournamentMulticlass
 from tests.problems import blobs
@@ -59,3 +61,16 @@ def test_a_search_routes_weights_and_groups_as_grid_search_does(requests):
     )
     assert_allclose(ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"])
     assert_allclose(ours.decision_function(X), theirs.decision_function(X))
+
+
+@pytest.mark.parametrize(
+    "estimator", [OSHClassifier, AugmentedClassifier, TournamentMulticlass, OSHClassifierCV]
+)
+def test_weights_arrive_unasked_as_they_do_for_svc(estimator):
+    expected = estimator().fit(X, y, sample_weight=WEIGHTS)
+    pipeline = make_pipeline(estimator()).fit(X, y, sample_weight=WEIGHTS)
+    assert_allclose(pipeline.decision_function(X), expected.decision_function(X))
+    assert pipeline.score(X, y, sample_weight=WEIGHTS) == expected.score(X, y, WEIGHTS)
+    strictly = config_context(enable_metadata_auto_requests=False)
+    with strictly, pytest.raises(UnsetMetadataPassedError):
+        make_pipeline(estimator()).fit(X, y, sample_weight=WEIGHTS)
