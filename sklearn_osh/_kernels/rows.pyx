@@ -6,6 +6,7 @@ cimport cython
 from libc.limits cimport INT_MAX
 from libc.math cimport exp, fma, pow
 from libc.stdint cimport int64_t
+from libc.string cimport memcmp
 
 from .._simd.dispatch cimport loops
 from .._simd.table cimport Rows, add_carrying, columns_of
@@ -80,8 +81,11 @@ cdef double squared_distance(
     cdef const int* z_columns = columns_of(second, j)
     cdef int p = 0, q = 0, x_column, z_column
     cdef double total = 0, a, b
-    if first.dense and second.dense and not lost:
-        for p in range(first.n_features):
+    if not lost and first.lengths[i] == second.lengths[j] and (
+        first.lengths[i] == first.n_features
+        or memcmp(x_columns, z_columns, first.lengths[i] * sizeof(int)) == 0
+    ):
+        for p in range(first.lengths[i]):
             total += (x[p] - z[p]) * (x[p] - z[p])
         return total
     while p < first.lengths[i] or q < second.lengths[j]:

@@ -52,6 +52,16 @@ def test_centring_does_not_round_rbf_twins_far_from_the_rest(form, n_rows, n_fea
     np.testing.assert_allclose(model.decision_function(form(X)), scores, rtol=0, atol=rounding)
 
 
+def test_direct_distances_tell_equally_long_sparse_rows_apart_by_their_columns():
+    rng = np.random.default_rng(0)
+    hot = rng.integers(6, size=80)
+    X = np.c_[1e6 * (1 + np.arange(80) % 2) + rng.random(80), np.eye(6)[hot]]
+    model = OSHClassifier(gamma=0.5).fit(sparse.csr_array(X), hot % 2)
+    values = np.exp(-0.5 * cdist(X, X[model.support_], "sqeuclidean"))
+    scores = values @ np.ravel(dense(model.dual_coef_)) + model.intercept_
+    np.testing.assert_allclose(model.decision_function(sparse.csr_array(X)), scores, atol=1e-12)
+
+
 def test_a_class_without_weight_does_not_disturb_the_second_pass():
     X, y = twins(40, 5, 1e-6, 3)
     X, y = np.vstack([X, np.ones(5)]), np.append(y, 2)
