@@ -246,7 +246,10 @@ class OSHClassifierCV(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEst
             )
         check_n_jobs(self.n_jobs)
         scorers = self._scorers()
-        if self.scoring in (None, "accuracy") and not declines_weights(scorers["score"], "score"):
+        # Asking every scorer now has an alias refused before any fit.
+        asked = [] if sample_weight is None else scorers.values()
+        declining = [scorer for scorer in asked if declines_weights(scorer, "score")]
+        if self.scoring in (None, "accuracy") and not declining:
             scorers = {"score": accuracy}
         if self._lists_scorers and self.refit:
             self._check_refit(list(scorers))

@@ -4,29 +4,48 @@ from typing import Any
 
 from sklearn import get_config
 from sklearn.pipeline import Pipeline
-from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.metadata_routing import UNUSED, WARN, MetadataRouter, get_routing_for_object
 
 
 def adopt_requests(request: Any, consumers: list[tuple[Any, str]]) -> None:
     """Fill in what a method's `request` leaves unset, as each (consumer, method) has it."""
     for name in [name for name, alias in request.requests.items() if alias is None]:
-        wishes = {_wish(consumer, method, name) for consumer, method in consumers} - {None}
-        request.add_request(param=name, alias=max(wishes, default=None))
+        wishes = {wish for consumer in consumers for wish in _wishes(*consumer, name)}
+        if not wishes:
+            request.add_request(param=name, alias=UNUSED)
+        elif True in wishes or wishes == {False}:
+            request.add_request(param=name, alias=True in wishes)
 
 
 def declines_weights(consumer: Any, method: str) -> bool:
-    """Whether routing is on, and an estimator or a scorer has asked not to be given weights."""
-    is_on = get_config()["enable_metadata_routing"]
-    return is_on and _wish(consumer, method, "sample_weight") is False
+    """Whether routing is on, and an estimator or a scorer has asked not to be given weights.
+
+    One that wants them under an alias is an error: it could not tell ours from others.
+    """
+    if not get_config()["enable_metadata_routing"]:
+        return False
+    wishes = _wishes(consumer, method, "sample_weight")
+    if aliases := wishes - {True, False, None, WARN}:
+        raise ValueError(
+            f"{consumer!r} asks for its weights as {aliases.pop()!r}, but the estimator around it "
+            "hands on only sample_weight. Set the alias on that outer estimator alone."
+        )
+    return wishes == {False}
 
 
-def _wish(consumer: Any, method: str, name: str) -> Any:
-    """Return True if a method asks for `name`, False if it declines, and otherwise None."""
+def _wishes(consumer: Any, method: str, name: str) -> set[bool | str | None]:
+    """Return the requests for `name` of all that a method reaches, as a pipeline's steps."""
     routing = get_routing_for_object(consumer)
-    if routing.consumes(method, [name]):
-        return True
-    declines = hasattr(routing, method) and getattr(routing, method).requests.get(name) is False
-    return False if declines else None
+    if isinstance(routing, MetadataRouter):
+        return {
+            wish
+            for _, route in routing
+            for caller, callee in route.mapping
+            if caller == method
+            for wish in _wishes(route.router, callee, name)
+        }
+    requests = getattr(routing, method).requests
+    return {requests[name]} if name in requests else set()
 
 
 def weight_argument(estimator: Any, weights: Any) -> dict[str, Any]:

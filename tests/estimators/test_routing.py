@@ -7,7 +7,9 @@ from sklearn import config_context
 from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.metrics import accuracy_score, make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from sklearn_osh import AugmentedClassifier, OSHClassifier, OSHClassifierCV, TournamentMulticlass
 from tests.problems import blobs
@@ -74,3 +76,41 @@ def test_weights_arrive_unasked_as_they_do_for_svc(estimator):
     strictly = config_context(enable_metadata_auto_requests=False)
     with strictly, pytest.raises(UnsetMetadataPassedError):
         make_pipeline(estimator()).fit(X, y, sample_weight=WEIGHTS)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: AugmentedClassifier(make_pipeline(StandardScaler(), asking("other", True))),
+        lambda: TournamentMulticlass(make_pipeline(StandardScaler(), asking("other", True))),
+        lambda: TournamentMulticlass(asking("other", True)),
+        lambda: OSHClassifierCV(asking("other", True), GRID),
+        lambda: OSHClassifierCV(asking(True, "other"), GRID),
+        lambda: OSHClassifierCV(
+            scoring=make_scorer(accuracy_score).set_score_request(sample_weight="other")
+        ),
+    ],
+)
+def test_an_alias_inside_a_wrapper_is_refused_once_there_are_weights(build):
+    model = build().fit(X, y)
+    with pytest.raises(ValueError, match=r"(?s)as 'other'.*outer estimator alone"):
+        model.fit(X, y, sample_weight=WEIGHTS)
+
+
+@pytest.mark.parametrize("wrapper", [AugmentedClassifier, TournamentMulticlass, OSHClassifierCV])
+def test_an_alias_on_a_wrapper_brings_the_weights(wrapper):
+    pipeline = make_pipeline(wrapper().set_fit_request(sample_weight="other"))
+    expected = wrapper().fit(X, y, sample_weight=WEIGHTS).decision_function(X)
+    assert_allclose(pipeline.fit(X, y, other=WEIGHTS).decision_function(X), expected)
+
+
+@pytest.mark.parametrize("wrapper", [AugmentedClassifier, TournamentMulticlass])
+@pytest.mark.parametrize(
+    "build", [KNeighborsClassifier, lambda: make_pipeline(asking(False, False))]
+)
+def test_weights_for_the_scorer_pass_by_a_wrapper_that_has_no_use_for_them(wrapper, build):
+    wrapped, bare = (
+        cross_validate(model, X, y, scoring="accuracy", params={"sample_weight": WEIGHTS})
+        for model in (wrapper(build()), build())
+    )
+    assert_allclose(wrapped["test_score"], bare["test_score"])
