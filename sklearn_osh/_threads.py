@@ -105,15 +105,13 @@ class Team:
         numbers = iter(range(len(tasks)))
 
         def work() -> None:
-            token = _employer.set(self)
             try:
-                for number in numbers:
-                    self.checkpoint()
-                    results[number] = function(tasks[number])
+                with _employer.set(self):
+                    for number in numbers:
+                        self.checkpoint()
+                        results[number] = function(tasks[number])
             except BaseException as failure:
                 self._fail(failure)
-            finally:
-                _employer.reset(token)
 
         self._helpers = self._helpers or ThreadPoolExecutor(self.size - 1, "sklearn_osh")
         shares = [self._helpers.submit(copy_context().run, work) for _ in range(n_threads - 1)]

@@ -58,7 +58,8 @@ class Function:
     @property
     def growth(self) -> float:
         """By about how many roundings a value is off, if `every_digit` could mend that."""
-        return {"rbf": self.cancellation_limit, "sigmoid": 0}.get(self.name, 2 * self.degree)
+        growths = {"linear": 2, "poly": 2 * self.degree, "rbf": self.cancellation_limit}
+        return growths.get(self.name, 0)
 
     @property
     def scale(self) -> float:

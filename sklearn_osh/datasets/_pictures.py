@@ -104,7 +104,7 @@ def _opaque(picture: Any) -> Any:
 
 def _has_sixteen_bits(picture: Any) -> bool:
     """Whether a file states that depth. Only 32-bit files leave their white unstated."""
-    is_widened = picture.mode == "I" and picture.format in ("PNG", "PPM")
+    is_widened = picture.mode == "I" and picture.format == "PPM"
     return is_widened or picture.mode.startswith("I;16")
 
 
