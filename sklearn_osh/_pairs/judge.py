@@ -1,6 +1,7 @@
 """Predicting with a fitted model: samples in chunks on threads, rough scores first if they do."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,8 @@ from .referees import KernelReferee, LinearReferee, Referee
 CHUNK_BYTES = 2**23
 CHUNK_CYCLES = 1e6
 CHUNK_STEP = 64
+# Below this, BLAS starts no threads, and holding it to one would take a fifth of the time.
+TINY_CYCLES = 1e4
 # Rough scores repay their set-up past this many cycles. So many samples cost no more than one.
 ROUGH_CYCLES, FEWEST_LANES = 5e5, 16
 # Rough scores would settle few matches if they could be off by more.
@@ -96,17 +99,22 @@ class Judge:
     def _in_chunks(
         self, play: Callable[[Referees, Any], None], X: Any, out: Any, n_jobs: int | None
     ) -> Any:
-        with thread_team(1 if isinstance(self.kernel, CallableKernel) else n_jobs) as team:
-            cycles, n_values = self._cost(X)
+        cycles, n_values = self._cost(X)
+        total = max(len(out), FEWEST_LANES) * cycles
+        with self._team(total, n_jobs) as team:
             chunks = slices(len(out), self._chunk_size(len(out), cycles, n_values, team.size))
-            is_long = max(len(out), FEWEST_LANES) * cycles > ROUGH_CYCLES
 
             def play_chunk(rows: slice) -> None:
                 samples = X if len(chunks) == 1 else take_rows(X, rows)
-                play(self._referees(samples, is_long, team), out[rows])
+                play(self._referees(samples, total > ROUGH_CYCLES, team), out[rows])
 
             team.map(play_chunk, chunks)
         return out
+
+    def _team(self, cycles: float, n_jobs: int | None) -> AbstractContextManager[Team]:
+        if isinstance(self.kernel, CallableKernel):
+            return thread_team(1)
+        return nullcontext(Team(1)) if cycles < TINY_CYCLES else thread_team(n_jobs)
 
     def _cost(self, X: Any) -> tuple[float, float]:
         """Estimate a sample's cycles, for its products and some twenty a match, and its values."""
