@@ -1,7 +1,5 @@
 """A seed for each image, made from its values, so that batching does not change its fate."""
 
-import threading
-
 import numpy as np
 
 from libc.stdint cimport uint64_t
@@ -20,53 +18,37 @@ cdef enum:
 cdef double ROUNDER = 2.0**52
 
 
-cdef class Seeder:
-    """Finds `seeds` from each image's values, in any dtype, and how many equal ones precede it.
+def hash_images(const pixel[:, :, :, ::1] images, uint64_t seed, uint64_t[::1] hashes):
+    """Hash each image's values, alike in any dtype, and return whether all are finite."""
+    cdef Py_ssize_t size = images.shape[1] * images.shape[2] * images.shape[3], image
+    cdef uint64_t[LANES] keys, lanes
+    cdef bint are_finite = True
+    cdef int lane
+    with nogil:
+        for lane in range(LANES):
+            keys[lane] = draw_bits(&seed)
+        for image in range(images.shape[0]):
+            memcpy(lanes, keys, sizeof(lanes))
+            are_finite &= absorb_image(lanes, &images[image, 0, 0, 0], size)
+            hashes[image] = 0
+            for lane in range(LANES):
+                hashes[image] += scramble(lanes[lane])
+    return are_finite
 
-    So images are seeded in order. Threads take turns at that, each just before it needs the seeds,
-    and then find their images still in the processor's cache.
-    """
 
-    cdef readonly object seeds
-    cdef object lock
-    cdef uint64_t[LANES] keys
-    cdef uint64_t[::1] hashes
+def seeds_from(const uint64_t[::1] hashes):
+    """Return each image's seed, from its hash and how many equal ones precede it."""
+    cdef uint64_t[::1] seeds = np.empty(len(hashes), np.uint64)
     # An open-addressed table, at most half full, of the last image that had each hash.
-    cdef Py_ssize_t[::1] last
-    cdef Py_ssize_t n_seeded
-    cdef bint are_finite
-
-    def __init__(self, n_images, uint64_t seed):
-        self.keys = [draw_bits(&seed) for _ in range(LANES)]
-        self.seeds, self.hashes = np.zeros((2, n_images), np.uint64)
-        self.last = np.full(2 << n_images.bit_length(), -1, np.intp)
-        self.lock, self.are_finite = threading.Lock(), True
-
-    def reach(self, const pixel[:, :, :, ::1] images, Py_ssize_t stop):
-        """Seed the images before `stop`, and return whether all those seeded so far are finite."""
-        cdef Py_ssize_t size = images.shape[1] * images.shape[2] * images.shape[3], image, earlier
-        cdef uint64_t[::1] seeds = self.seeds
-        cdef uint64_t[LANES] lanes
-        cdef int lane
-        with self.lock, nogil:
-            for image in range(self.n_seeded, stop):
-                memcpy(lanes, self.keys, sizeof(lanes))
-                self.are_finite &= absorb_image(lanes, &images[image, 0, 0, 0], size)
-                self.hashes[image] = 0
-                for lane in range(LANES):
-                    self.hashes[image] += scramble(lanes[lane])
-                earlier = self.enter(image)
-                seeds[image] = self.hashes[image] if earlier < 0 else scramble(seeds[earlier] + 1)
-                self.n_seeded += 1
-        return self.are_finite
-
-    cdef Py_ssize_t enter(self, Py_ssize_t image) noexcept nogil:
-        """Put an image in the table, and return the equal one that it replaces, or -1."""
-        cdef Py_ssize_t mask = self.last.shape[0] - 1, slot = self.hashes[image] & mask, earlier
-        while self.last[slot] >= 0 and self.hashes[self.last[slot]] != self.hashes[image]:
+    cdef Py_ssize_t[::1] last = np.full(2 << int(len(hashes)).bit_length(), -1, np.intp)
+    cdef Py_ssize_t mask = last.shape[0] - 1, image, slot, earlier
+    for image in range(hashes.shape[0]):
+        slot = hashes[image] & mask
+        while last[slot] >= 0 and hashes[last[slot]] != hashes[image]:
             slot = (slot + 1) & mask
-        earlier, self.last[slot] = self.last[slot], image
-        return earlier
+        earlier, last[slot] = last[slot], image
+        seeds[image] = hashes[image] if earlier < 0 else scramble(seeds[earlier] + 1)
+    return np.asarray(seeds)
 
 
 cdef inline bint absorb_image(uint64_t* lanes, const pixel* values, Py_ssize_t size) noexcept nogil:

@@ -21,30 +21,25 @@ PIXEL_TYPES = (np.float64, np.float32, np.uint8)
 TILE_SIZE = 2**20
 
 
-def for_each_tile(
-    images: NDArray, work: Callable[[slice], Any], is_finite: Callable[[slice], Any] | None = None
-) -> None:
-    """Call `work` on slices that cover the images, in threads if there are several.
+def map_tiles[Result](images: NDArray, work: Callable[[slice], Result]) -> list[Result]:
+    """Call `work` on slices that cover the images, in threads if there are several."""
+    tiles = slices(len(images), max(TILE_SIZE // images[0].size, 1))
+    if len(tiles) == 1:
+        return [work(tiles[0])]
+    with thread_team() as team:
+        return team.map(work, tiles)
 
-    Each is first checked for NaN and infinity: by `is_finite`, if that has to read it anyway.
-    """
+
+def for_each_tile(images: NDArray, work: Callable[[slice], Any]) -> None:
+    """Check each tile for NaN and infinity, and call `work` on it while it is in the cache."""
 
     def check_and_work(tile: slice) -> None:
         values = images[tile]
-        if not (is_finite(tile) if is_finite else _is_finite(values)):
+        if not (values.dtype == np.uint8 or np.isfinite(values).all()):
             assert_all_finite(values, input_name="X")
         work(tile)
 
-    tiles = slices(len(images), max(TILE_SIZE // images[0].size, 1))
-    if len(tiles) == 1:
-        check_and_work(tiles[0])
-    else:
-        with thread_team() as team:
-            team.map(check_and_work, tiles)
-
-
-def _is_finite(values: NDArray) -> bool:
-    return values.dtype == np.uint8 or bool(np.isfinite(values).all())
+    map_tiles(images, check_and_work)
 
 
 class ImageTransformer(TransformerMixin, BaseEstimator, ABC):

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import OneToOneFeatureMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import assert_all_finite, check_random_state
 
 from .._validation import check_option
-from ._seeds import Seeder
-from .base import ImageTransformer, for_each_tile
+from ._seeds import hash_images, seeds_from
+from .base import ImageTransformer, for_each_tile, map_tiles
 from .shape import Shape
 
 # Takes images, a seed for each, and the array to fill.
@@ -44,12 +44,21 @@ class Corrupter(OneToOneFeatureMixin, ImageTransformer):
         if not self._acts(fitting):
             for_each_tile(images, lambda tile: np.copyto(out[tile], images[tile]))
             return
-        corrupt, seeder = self._corruption(), Seeder(len(images), self.seed_)
-        for_each_tile(
-            images,
-            lambda tile: corrupt(images[tile], seeder.seeds[tile], out[tile]),
-            (lambda tile: seeder.reach(images, tile.stop)) if self._is_random() else None,
-        )
+        corrupt = self._corruption()
+        if self._is_random():
+            seeds = self._check_and_seed(images)
+            map_tiles(images, lambda tile: corrupt(images[tile], seeds[tile], out[tile]))
+        else:
+            unused = np.zeros(len(images), np.uint64)
+            for_each_tile(images, lambda tile: corrupt(images[tile], unused[tile], out[tile]))
+
+    def _check_and_seed(self, images: NDArray) -> NDArray:
+        """Return a seed for each image. Hashing reads every value, so it finds NaN as well."""
+        hashes = np.empty(len(images), np.uint64)
+        finite = map_tiles(images, lambda tile: hash_images(images[tile], self.seed_, hashes[tile]))
+        if not all(finite):
+            assert_all_finite(images, input_name="X")
+        return seeds_from(hashes)
 
     def _acts(self, fitting: bool) -> bool:
         check_option("when", self.when, ("always", "fit", "predict"))
