@@ -246,7 +246,7 @@ class OSHClassifierCV(WrapperMixin, MetaEstimatorMixin, ClassifierMixin, BaseEst
             )
         check_n_jobs(self.n_jobs)
         scorers = self._scorers()
-        # Asking every scorer now has an alias refused before any fit.
+        # Every scorer is asked, so that one with an alias is refused before the first fit.
         asked = [] if sample_weight is None else scorers.values()
         declining = [scorer for scorer in asked if declines_weights(scorer, "score")]
         if self.scoring in (None, "accuracy") and not declining:
